@@ -1,0 +1,50 @@
+//! Small pieces of English that messages share.
+
+/// "did you mean ...?" for the candidate nearest to `word`, if one is near enough to be a slip.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let word = word.to_lowercase();
+    let allowed = ((word.chars().count() + 1) / 3).min(4);
+    let similar_length = |candidate: &&str| candidate.len().abs_diff(word.len()) <= allowed && word.len() < 200;
+    let distance = |candidate: &'a str| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate);
+    let (edits, nearest) = candidates.into_iter().filter(similar_length).map(distance).min()?;
+    (edits <= allowed).then(|| format!("did you mean `{nearest}`?"))
+}
+
+/// "1 index", "2 indices".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "index") => format!("{number} indices"),
+        (_, "pass") => format!("{number} passes"),
+        _ => format!("{} {noun}s", grouped(number as u64)),
+    }
+}
+
+/// "a, b or c".
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}
+
+pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// "1,234,567".
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// The start of `text`, short enough to quote in a sentence.
+pub fn excerpt(text: &str) -> String {
+    let line = text.lines().next().unwrap_or("");
+    match line.char_indices().nth(60) {
+        Some((cut, _)) => format!("{}…", &line[..cut]),
+        None if line.len() < text.trim_end().len() => format!("{line} …"),
+        None => line.into(),
+    }
+}

@@ -1,0 +1,21 @@
+//! The typed intermediate representation that every pass reads and writes.
+
+pub mod arith;
+mod builtin;
+pub mod equal;
+mod expr;
+pub mod names;
+mod operator;
+pub mod print;
+mod program;
+mod stmt;
+mod types;
+pub mod verify;
+pub mod walk;
+
+pub use builtin::Builtin;
+pub use expr::{Arena, Effects, Expr, ExprId, Exprs, Op, Text, Traits, Var, VarId, VarKind};
+pub use operator::{BinaryOp, Class, Precedence, UnaryOp};
+pub use program::{Extent, FuncId, Function, Param, Program};
+pub use stmt::{Allocate, Annotation, Arm, Block, Loop, LoopKind, Memory, Printed, Stmt, StmtKind, Store};
+pub use types::{Scalar, Type, read_integer};

@@ -1,0 +1,101 @@
+//! Functions and programs.
+
+use std::ops::Index;
+
+use super::{Arena, Block, ExprId, Text, Type, VarId};
+use crate::diagnostic::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FuncId(pub u32);
+
+impl FuncId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    /// The comments after the last function.
+    pub closing_notes: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Text,
+    /// Where its name is written.
+    pub span: Span,
+    pub params: Vec<Param>,
+    /// [`Type::UNIT`] if it returns nothing.
+    pub returns: Type,
+    pub body: Block,
+    pub ir: Arena,
+    /// Whether it is a `main` that was written as bare statements.
+    pub is_bare: bool,
+    /// The comments above it.
+    pub notes: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub var: VarId,
+    pub default: Option<ExprId>,
+    /// For a buffer, its extents, innermost first.
+    pub shape: Option<Vec<Extent>>,
+    pub is_out: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    /// The first mention of a size name, which takes the buffer's extent.
+    Binds(VarId),
+    Equals(ExprId),
+}
+
+impl Param {
+    pub fn extents(&self) -> &[Extent] {
+        self.shape.as_deref().unwrap_or_default()
+    }
+}
+
+impl Function {
+    pub fn new(name: Text, span: Span) -> Function {
+        let (params, body, notes) = Default::default();
+        Function { name, span, params, returns: Type::UNIT, body, ir: Arena::default(), is_bare: false, notes }
+    }
+
+    /// The parameters and their size names, in the order in which they are written.
+    pub fn inputs(&self) -> impl Iterator<Item = VarId> {
+        self.params.iter().flat_map(|param| {
+            let sizes = param.extents().iter().filter_map(|extent| match extent {
+                Extent::Binds(var) => Some(*var),
+                Extent::Equals(_) => None,
+            });
+            std::iter::once(param.var).chain(sizes)
+        })
+    }
+}
+
+impl Index<FuncId> for Program {
+    type Output = Function;
+
+    fn index(&self, id: FuncId) -> &Function {
+        &self.functions[id.index()]
+    }
+}
+
+impl Program {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = FuncId> + use<> {
+        (0..self.functions.len() as u32).map(FuncId)
+    }
+
+    pub fn find(&self, name: &str) -> Option<FuncId> {
+        self.ids().find(|&id| *self[id].name == *name)
+    }
+
+    /// The function that a run starts in, unless another is named.
+    pub fn default_entry(&self) -> Option<FuncId> {
+        self.find("main").or(self.ids().next_back())
+    }
+}

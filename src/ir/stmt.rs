@@ -1,0 +1,243 @@
+//! Statements. A block is a flat list, and a binder's scope is the rest of it.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Arena, ExprId, Exprs, Text, VarId};
+use crate::diagnostic::Span;
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    /// For a statement with blocks, only its header.
+    pub span: Span,
+    /// The comment at the end of its first line.
+    pub comment: Option<Text>,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    /// `let` or `var`, as the variable's kind says.
+    Let {
+        var: VarId,
+        value: ExprId,
+    },
+    Assign {
+        var: VarId,
+        value: ExprId,
+    },
+    Store(Store),
+    Allocate(Allocate),
+    Free(VarId),
+    For(Loop),
+    While {
+        condition: ExprId,
+        body: Block,
+    },
+    /// `if`, its `else if`s, and the `else`.
+    If {
+        arms: Vec<Arm>,
+        otherwise: Block,
+    },
+    Block {
+        annotation: Option<Box<Annotation>>,
+        body: Block,
+    },
+    Break,
+    Continue,
+    Return(Option<ExprId>),
+    Assert {
+        condition: ExprId,
+        message: Text,
+    },
+    Print(Vec<Printed>),
+    /// A call for its effects. The expression is always an [`Op::Call`](super::Op::Call).
+    Call(ExprId),
+    /// A comment on a line of its own, or, if empty, a blank line.
+    Note(Text),
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub predicate: Option<ExprId>,
+    pub buffer: VarId,
+    pub indices: Exprs,
+    pub value: ExprId,
+    /// Where `buffer[indices]` is written.
+    pub target: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Allocate {
+    pub buffer: VarId,
+    pub extents: Exprs,
+    pub memory: Option<Memory>,
+    pub condition: Option<ExprId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Heap,
+    Stack,
+    Register,
+    GpuShared,
+}
+
+impl Memory {
+    pub const ALL: [Memory; 4] = [Memory::Heap, Memory::Stack, Memory::Register, Memory::GpuShared];
+
+    pub fn name(self) -> &'static str {
+        ["Heap", "Stack", "Register", "GPUShared"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub kind: LoopKind,
+    pub device: Option<Text>,
+    pub var: VarId,
+    pub min: ExprId,
+    pub extent: ExprId,
+    pub body: Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    Serial,
+    Parallel,
+    Vectorized,
+    Unrolled,
+    GpuBlock,
+    GpuThread,
+    GpuLane,
+}
+
+impl LoopKind {
+    pub fn keyword(self) -> &'static str {
+        ["for", "parallel", "vectorized", "unrolled", "gpu_block", "gpu_thread", "gpu_lane"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub condition: ExprId,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub enum Annotation {
+    Produce(Text),
+    Consume(Text),
+    Attr { target: VarId, key: Text, value: Printed },
+}
+
+/// A string or a value, where either may stand.
+#[derive(Clone, Debug)]
+pub enum Printed {
+    Text(Text),
+    Value(ExprId),
+}
+
+/// The shared body of [`Stmt::operands`] and [`Stmt::map_operands`], for `&` and `&mut`.
+macro_rules! operands_of {
+    ($kind:expr, $($borrow:tt)+) => {
+        match $($borrow)+ $kind {
+            StmtKind::Let { value, .. } | StmtKind::Assign { value, .. } | StmtKind::Call(value) => smallvec![value],
+            StmtKind::While { condition, .. } | StmtKind::Assert { condition, .. } => smallvec![condition],
+            StmtKind::Store(Store { predicate, indices, value, .. }) => {
+                predicate.into_iter().chain(indices).chain([value]).collect()
+            }
+            StmtKind::Allocate(Allocate { extents, condition, .. }) => extents.into_iter().chain(condition).collect(),
+            StmtKind::For(Loop { min, extent, .. }) => smallvec![min, extent],
+            StmtKind::If { arms, .. } => arms.into_iter().map(|Arm { condition, .. }| condition).collect(),
+            StmtKind::Return(value) => value.into_iter().collect(),
+            StmtKind::Print(items) => items
+                .into_iter()
+                .filter_map(|item| if let Printed::Value(value) = item { Some(value) } else { None })
+                .collect(),
+            StmtKind::Free(_) | StmtKind::Block { .. } | StmtKind::Break | StmtKind::Continue | StmtKind::Note(_) => {
+                smallvec![]
+            }
+        }
+    };
+}
+
+/// The shared body of [`Stmt::blocks`] and [`Stmt::blocks_mut`].
+macro_rules! blocks_of {
+    ($kind:expr, $($borrow:tt)+) => {
+        match $($borrow)+ $kind {
+            StmtKind::For(Loop { body, .. }) | StmtKind::While { body, .. } | StmtKind::Block { body, .. } => smallvec![body],
+            StmtKind::If { arms, otherwise } => arms.into_iter().map(|Arm { body, .. }| body).chain([otherwise]).collect(),
+            _ => smallvec![],
+        }
+    };
+}
+
+impl Stmt {
+    pub fn new(kind: StmtKind, span: Span) -> Stmt {
+        Stmt { kind, span, comment: None }
+    }
+
+    /// `let var = value`, at the value's place.
+    pub fn define(ir: &Arena, var: VarId, value: ExprId) -> Stmt {
+        Stmt::new(StmtKind::Let { var, value }, ir[value].span)
+    }
+
+    pub fn is_note(&self) -> bool {
+        matches!(self.kind, StmtKind::Note(_))
+    }
+
+    pub fn is_loop(&self) -> bool {
+        matches!(self.kind, StmtKind::For(_) | StmtKind::While { .. })
+    }
+
+    /// Its own expressions, not those of its blocks, in the order of evaluation.
+    pub fn operands(&self) -> Exprs {
+        let operands: SmallVec<[&ExprId; 4]> = operands_of!(self.kind, &);
+        operands.into_iter().copied().collect()
+    }
+
+    /// Replaces each operand. A call statement must stay a call, so there the operands are its arguments.
+    pub fn map_operands(&mut self, ir: &mut Arena, mut replace: impl FnMut(&mut Arena, ExprId) -> ExprId) {
+        if let StmtKind::Call(call) = &mut self.kind {
+            *call = ir.map_args(*call, replace);
+            return;
+        }
+        let operands: SmallVec<[&mut ExprId; 4]> = operands_of!(self.kind, &mut);
+        for operand in operands {
+            *operand = replace(ir, *operand);
+        }
+    }
+
+    pub fn blocks(&self) -> SmallVec<[&Block; 2]> {
+        blocks_of!(self.kind, &)
+    }
+
+    pub fn blocks_mut(&mut self) -> SmallVec<[&mut Block; 2]> {
+        blocks_of!(self.kind, &mut)
+    }
+
+    /// The variable or buffer that it brings into scope: for a loop, in its body; otherwise, after itself.
+    pub fn binder(&self) -> Option<VarId> {
+        match &self.kind {
+            StmtKind::Let { var, .. } | StmtKind::For(Loop { var, .. }) => Some(*var),
+            StmtKind::Allocate(allocate) => Some(allocate.buffer),
+            _ => None,
+        }
+    }
+
+    /// The name that it uses outside its expressions: what it assigns, stores to, frees or annotates.
+    pub fn target(&self) -> Option<VarId> {
+        match &self.kind {
+            StmtKind::Assign { var, .. } | StmtKind::Free(var) | StmtKind::Store(Store { buffer: var, .. }) => {
+                Some(*var)
+            }
+            StmtKind::Block { annotation: Some(annotation), .. } => match **annotation {
+                Annotation::Attr { target, .. } => Some(target),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! irlang.
+
+mod diagnostic;
+mod ir;
+mod limits;

@@ -1,0 +1,26 @@
+//! The sizes past which input is refused. `docs/limits.md` lists them for users.
+
+/// Bytes in one source file.
+pub const SOURCE_BYTES: usize = 128 << 20;
+/// Blocks within blocks.
+pub const BLOCK_DEPTH: usize = 2_000;
+/// The height of an expression's tree, to which each bracket, `let ... in` and operator of a chain adds one.
+pub const EXPRESSION_DEPTH: usize = 250_000;
+/// Parameters of a function, arguments of a call, and dimensions of a buffer.
+pub const LIST_LENGTH: usize = 1_000;
+/// Lanes in a vector.
+pub const LANES: u16 = 1_024;
+/// `ref` within `ref` in a type.
+pub const REF_DEPTH: u8 = 32;
+/// Elements in a buffer, so that a flat int32 index reaches them all.
+pub const BUFFER_ELEMENTS: u64 = i32::MAX as u64;
+/// Bytes in the buffer that a data file holds.
+pub const DATA_BYTES: u64 = 1 << 30;
+/// Calls in progress at once.
+pub const CALL_DEPTH: usize = 1_000_000;
+/// Bytes of buffers and call frames in a run, unless `--max-memory` says otherwise.
+pub const DEFAULT_MEMORY: u64 = 2 << 30;
+/// Errors reported for one file.
+pub const ERRORS: usize = 20;
+/// Characters of a source line that a diagnostic shows.
+pub const SHOWN_LINE: usize = 200;
