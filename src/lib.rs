@@ -1,5 +1,7 @@
 //! irlang.
 
-mod diagnostic;
-mod ir;
-mod limits;
+pub mod check;
+pub mod diagnostic;
+pub mod ir;
+pub mod limits;
+pub mod syntax;

@@ -152,7 +152,7 @@ impl Printer<'_> {
             if bindings.len() < LONG_CHAIN {
                 self.put(" ")
             } else {
-                self.put("\n").indent(self.depth + 1)
+                self.put("\n").indent().put("  ")
             };
         }
         self.expr(expr, Place::ALONE)

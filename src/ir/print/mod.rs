@@ -106,8 +106,8 @@ impl Printer<'_> {
         self
     }
 
-    fn indent(&mut self, depth: usize) -> &mut Self {
-        self.text.extend(std::iter::repeat_n("  ", depth));
+    fn indent(&mut self) -> &mut Self {
+        self.text.extend(std::iter::repeat_n("  ", self.depth));
         self
     }
 
@@ -168,7 +168,7 @@ impl Printer<'_> {
                 gap = started;
                 continue;
             }
-            self.put(if gap { "\n" } else { "" }).indent(self.depth).stmt(stmt);
+            self.put(if gap { "\n" } else { "" }).indent().stmt(stmt);
             self.put("\n");
             (started, gap) = (true, false);
         }
@@ -182,7 +182,7 @@ impl Printer<'_> {
         self.depth += 1;
         deeper(|| self.lines(block));
         self.depth -= 1;
-        self.indent(self.depth).put("}");
+        self.indent().put("}");
     }
 
     fn comment(&mut self, comment: Option<&Text>) -> &mut Self {

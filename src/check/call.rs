@@ -1,0 +1,233 @@
+//! Calls, of the program's functions and of everything else that is written like one.
+
+use super::Checker;
+use super::literal::widen;
+use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::ir::{BinaryOp, Builtin, Class, ExprId, Exprs, FuncId, Op, Scalar, Type, UnaryOp, Var, VarKind};
+use crate::limits;
+use crate::syntax::token::Literal;
+use crate::syntax::{habits, tree};
+
+/// What is called like a function, but is a node of its own.
+#[derive(Clone, Copy)]
+enum Form {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Choice(Op),
+    Ramp,
+    Broadcast,
+    Builtin(Builtin),
+    Statement,
+}
+
+const FORMS: [(&str, Form); 11] = [
+    ("min", Form::Binary(BinaryOp::Min)),
+    ("max", Form::Binary(BinaryOp::Max)),
+    ("select", Form::Choice(Op::Select)),
+    ("if_then_else", Form::Choice(Op::IfThenElse)),
+    ("ramp", Form::Ramp),
+    ("print", Form::Statement),
+    ("assert", Form::Statement),
+    ("bitwise_and", Form::Binary(BinaryOp::BitAnd)),
+    ("bitwise_or", Form::Binary(BinaryOp::BitOr)),
+    ("bitwise_xor", Form::Binary(BinaryOp::BitXor)),
+    ("bitwise_not", Form::Unary(UnaryOp::BitNot)),
+];
+
+fn form(name: &str) -> Option<Form> {
+    let is_broadcast = name.len() > 1 && name.starts_with('x') && name[1..].bytes().all(|byte| byte.is_ascii_digit());
+    let listed = FORMS.iter().find(|form| form.0 == name).map(|form| form.1);
+    listed.or(is_broadcast.then_some(Form::Broadcast)).or_else(|| Builtin::named(name).map(Form::Builtin))
+}
+
+/// The names that a program can call without defining them.
+pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+    FORMS.iter().map(|form| form.0).chain(Builtin::all().map(|builtin| builtin.row().name))
+}
+
+/// Whether no function may have this name. One may replace a row of the built-in table, which passes never add calls
+/// of, so a new row breaks no program.
+pub fn is_reserved(name: &str) -> bool {
+    name == "attr" || !matches!(form(name), None | Some(Form::Builtin(_)))
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, list: tree::List, wanted: Option<Type>, span: Span) -> Option<ExprId> {
+        let (head, args) = self.tree.split(list);
+        let name_span = self.tree[head].span;
+        let name = self.text(name_span);
+        self.within_list_limit(args.len(), name_span)?;
+        if let Some(&callee) = self.function_ids.get(name) {
+            return self.call_function(callee, name, args, span);
+        }
+        let Some(form) = form(name) else { return self.unknown_function(name_span) };
+        let arity = match form {
+            Form::Unary(_) | Form::Broadcast => 1,
+            Form::Binary(_) => 2,
+            Form::Choice(_) | Form::Ramp => 3,
+            Form::Builtin(builtin) => builtin.row().arity,
+            Form::Statement => {
+                let error = Diagnostic::error(Code::Misplaced, format!("`{name}` is a statement, and has no value"));
+                return self.fail(error.label(span, "a value is needed here"));
+            }
+        };
+        if args.len() != arity {
+            return self.fail(wrong_count(name, arity, args.len(), span));
+        }
+        match form {
+            Form::Unary(op) => self.unary(op, args[0], span),
+            Form::Binary(op) => self.binary(op, args[0], args[1], span),
+            Form::Choice(op) => self.choice(op, name, args, wanted.filter(|_| op == Op::Select), span),
+            Form::Ramp => self.ramp(args, span),
+            Form::Broadcast => self.broadcast(name_span, args[0], span),
+            Form::Builtin(builtin) => self.builtin(builtin, args, span),
+            Form::Statement => None,
+        }
+    }
+
+    fn unknown_function(&mut self, span: Span) -> Option<ExprId> {
+        if self.has_said_enough() {
+            return None;
+        }
+        let name = self.text(span);
+        let known = self.function_ids.keys().map(|name| &**name).chain(built_in_names().map(|name| -> &str { name }));
+        let help = match (name, habits::foreign_type(name), self.scope.get(name).flatten()) {
+            (_, _, Some(var)) if self.ir[var].ty.is_ref() => {
+                Some(format!("`{name}` is a buffer; index it with `{name}[...]`"))
+            }
+            (_, Some(ty), _) => Some(format!("to convert, write `{ty}(...)`")),
+            ("printf" | "println" | "puts", ..) => Some("write `print(\"text\", value)`".into()),
+            ("malloc" | "calloc", ..) => Some("write `new int32[n]`, or `allocate b[int32 * n]`".into()),
+            ("len" | "sizeof", ..) => Some("a buffer parameter names its extents: `b: int32[n]`".into()),
+            _ => words::did_you_mean(name, known),
+        };
+        let error =
+            Diagnostic::error(Code::UnknownFunction, format!("there is no function `{}`", words::excerpt(name)));
+        self.fail(error.label(span, "not defined").maybe_help(help))
+    }
+
+    fn call_function(&mut self, callee: FuncId, name: &str, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
+        let signature = &self.signatures[callee.index()];
+        let returns = signature.returns;
+        if args.len() != signature.params.len() {
+            let has_default = signature.params.get(args.len()).is_some_and(|param| param.1);
+            let error =
+                wrong_count(name, signature.params.len(), args.len(), span).label(signature.name, "defined here");
+            return self
+                .fail(error.maybe_help(has_default.then(|| "a default applies only where a run starts".into())));
+        }
+        let check = |(position, &arg): (usize, &tree::ExprId)| {
+            let param = self.signatures[callee.index()].params[position].0.clone();
+            self.argument(arg, &param)
+        };
+        let checked: Vec<_> = args.iter().enumerate().map(check).collect();
+        let checked: Exprs = checked.into_iter().collect::<Option<_>>()?;
+        Some(self.ir.add(Op::Call(callee), &checked, returns, span))
+    }
+
+    fn argument(&mut self, arg: tree::ExprId, param: &Var) -> Option<ExprId> {
+        let VarKind::Buffer { rank } = param.kind else {
+            return self.expect(arg, param.ty, param.span, "this argument");
+        };
+        let checked = self.value(arg, Some(param.ty))?;
+        let describe = |rank: u16, ty: Type| {
+            format!("a buffer of {} with {}", ty.element(), words::count(rank.into(), "dimension"))
+        };
+        let found = match self.ir.as_var(checked).map(|var| &self.ir[var]) {
+            Some(var) if (var.kind, var.ty) == (param.kind, param.ty) => return Some(checked),
+            Some(&Var { kind: VarKind::Buffer { rank }, ty, .. }) => describe(rank, ty),
+            _ => self.ir[checked].ty.to_string(),
+        };
+        let help = found
+            .starts_with("ref")
+            .then(|| format!("a reference has no shape; declare `{}: {}`", param.name, param.ty));
+        let error = Diagnostic::error(
+            Code::TypeMismatch,
+            format!("`{}` must be the name of {}", param.name, describe(rank, param.ty)),
+        )
+        .label(self.tree[arg].span, format!("this is {found}"))
+        .label(param.span, "declared here");
+        self.fail(error.maybe_help(help))
+    }
+
+    /// `select` or `if_then_else`.
+    fn choice(
+        &mut self,
+        op: Op,
+        name: &str,
+        args: &[tree::ExprId],
+        wanted: Option<Type>,
+        span: Span,
+    ) -> Option<ExprId> {
+        let condition = self.value(args[0], None);
+        let mut branches = self.alike(args[1], args[2], wanted, name)?;
+        let (condition, lanes) = (condition?, self.require(Class::Bools, condition?, name)?.lanes);
+        if self.bareness(args[1]).is_some() && self.bareness(args[2]).is_some() {
+            branches = branches.map(|branch| widen(&mut self.ir, branch, lanes));
+        }
+        let ty = self.ir[branches[0]].ty;
+        if lanes == 1 || lanes == ty.lanes {
+            return Some(self.ir.add(op, &[condition, branches[0], branches[1]], ty, span));
+        }
+        let at = self.tree[args[1]].span;
+        let error = Diagnostic::error(
+            Code::TypeMismatch,
+            format!("the condition has {lanes} lanes, but the branches are {ty}"),
+        )
+        .label(self.tree[args[0]].span, format!("this is {}", self.ir[condition].ty))
+        .label(at, format!("this is {ty}"));
+        self.fail(error.maybe_help(self.conversion_help(at, ty, ty.with_lanes(lanes))))
+    }
+
+    fn lane_count(&mut self, digits: &str, span: Span) -> Option<u16> {
+        let lanes = digits.parse().ok().filter(|lanes| (2..=limits::LANES).contains(lanes));
+        lanes.or_else(|| {
+            let message = format!("the number of lanes must be a literal, from 2 to the limit of {}", limits::LANES);
+            self.fail(Diagnostic::error(Code::Limit, message).label(span, "not such a number"))
+        })
+    }
+
+    /// The type of `lanes` of this operand, which must be a scalar.
+    fn vector_of(&mut self, operand: ExprId, lanes: u16) -> Option<Type> {
+        let (ty, span) = (self.ir[operand].ty, self.ir[operand].span);
+        if ty.is_vector() || ty.is_ref() {
+            let error = Diagnostic::error(Code::WrongOperand, format!("a lane cannot hold {ty}"));
+            return self.fail(error.label(span, "this must be a number or a bool"));
+        }
+        Some(ty.with_lanes(lanes))
+    }
+
+    fn ramp(&mut self, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
+        let [base, stride] = self.alike(args[0], args[1], None, "ramp")?;
+        self.require(Class::Numbers, base, "ramp")?;
+        let count = self.tree[self.tree.without_parens(args[2])].span;
+        let digits = Scalar::U16.read(self.text(count)).map_or(String::new(), |lanes| lanes.to_string());
+        let lanes = self.lane_count(&digits, count)?;
+        let ty = self.vector_of(base, lanes)?;
+        Some(self.ir.add(Op::Ramp, &[base, stride], ty, span))
+    }
+
+    fn broadcast(&mut self, name: Span, operand: tree::ExprId, span: Span) -> Option<ExprId> {
+        let (lanes, operand) = (self.lane_count(&self.text(name)[1..], name)?, self.value(operand, None)?);
+        let ty = self.vector_of(operand, lanes)?;
+        Some(self.ir.add(Op::Broadcast, &[operand], ty, span))
+    }
+
+    fn builtin(&mut self, builtin: Builtin, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
+        let row = builtin.row();
+        // In `sqrt(2)` the place needs a float.
+        let all_integers = args.iter().all(|&arg| self.bareness(arg) == Some(Literal::Integer));
+        let wanted = (row.operands == Class::Floats && all_integers).then_some(Type::of(Scalar::F64));
+        let checked: Exprs = match *args {
+            [a, b] => Exprs::from_slice(&self.alike(a, b, wanted, row.name)?),
+            _ => Exprs::from_slice(&[self.value(args[0], wanted)?]),
+        };
+        let ty = self.require(row.operands, checked[0], row.name)?;
+        Some(self.ir.add(Op::Builtin(builtin), &checked, builtin.result(ty), span))
+    }
+}
+
+pub fn wrong_count(name: &str, wanted: usize, given: usize, span: Span) -> Diagnostic {
+    Diagnostic::error(Code::ArgumentCount, format!("`{name}` takes {}", words::count(wanted, "argument")))
+        .label(span, format!("this gives {given}"))
+}

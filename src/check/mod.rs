@@ -1,0 +1,204 @@
+//! From a syntax tree to typed IR: resolves names, gives literals their types, and reports what is wrong.
+//!
+//! A part that has an error gives `None`, and a name whose definition had one stays quiet, so errors do not cascade.
+
+mod access;
+mod call;
+mod expr;
+mod literal;
+mod notes;
+mod scope;
+mod signature;
+mod stmt;
+
+use rustc_hash::FxHashMap;
+
+pub use self::call::built_in_names;
+use self::notes::Notes;
+use self::scope::Scope;
+use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::ir::{self, Arena, ExprId, FuncId, Function, Program, StmtKind, Text, Type, VarKind, names, verify};
+use crate::syntax::{self, tree, tree::Tree};
+
+pub fn compile(source: &Source) -> Result<Program, Vec<Diagnostic>> {
+    extend(Program::default(), source, &syntax::parse(source)?)
+}
+
+/// Adds the tree's functions to `program`, in place of any of the same name, and appends its statements to `main`.
+pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Program, Vec<Diagnostic>> {
+    let mut checker = Checker::new(source, tree, &program);
+    let placed = checker.declare_functions(&mut program);
+    let main = checker.function_ids.get("main").copied();
+    let mut main_scope = None;
+    for (stmt, id) in tree.statements.iter().zip(placed) {
+        let Some(function) = id.map(|id| &mut program.functions[id.index()]) else { continue };
+        if let tree::StmtKind::Func(func) = &stmt.kind {
+            checker.notes.before(stmt.span.start, &mut function.notes);
+            checker.define_function(func, function);
+        } else {
+            let scope = main_scope.take().unwrap_or_else(|| Scope::at_end_of(function));
+            main_scope = Some(checker.within(function, scope, |checker, body| checker.stmt(stmt, body)).1);
+        }
+    }
+    let closing = match main.filter(|main| main.index() + 1 == program.functions.len() && program[*main].is_bare) {
+        Some(main) => &mut program.functions[main.index()].body,
+        None => &mut program.closing_notes,
+    };
+    checker.notes.before(source.base + source.text.len() as u32, closing);
+    checker.finish(program)
+}
+
+/// Checks one expression in the scope at the end of a function, and adds it to that function's arena.
+///
+/// If `free_names` is set, each unknown name becomes a new int32 parameter.
+pub fn expression(
+    program: &mut Program,
+    function: FuncId,
+    (source, tree, expr): (&Source, &Tree, tree::ExprId),
+    wanted: Option<Type>,
+    free_names: bool,
+) -> Result<ExprId, Vec<Diagnostic>> {
+    let mut checker = Checker::new(source, tree, program);
+    checker.free_names = free_names.then(Vec::new);
+    let function = &mut program.functions[function.index()];
+    let scope = Scope::at_end_of(function);
+    let (checked, _) = checker.within(function, scope, |checker, _| match wanted {
+        Some(ty) => checker.expect(expr, ty, Span::NONE, "the value"),
+        None => checker.expr(expr, None),
+    });
+    let added = checker.free_names.take().unwrap_or_default();
+    function.is_bare &= added.is_empty();
+    function.params.extend(added.into_iter().map(|var| ir::Param { var, default: None, shape: None, is_out: false }));
+    checker.finish(checked)?.ok_or_else(Vec::new)
+}
+
+/// What a call needs to know of a function.
+struct Signature {
+    name: Span,
+    params: Vec<(ir::Var, bool)>,
+    returns: Type,
+}
+
+struct Checker<'a> {
+    source: &'a Source,
+    tree: &'a Tree,
+    errors: Vec<Diagnostic>,
+    notes: Notes<'a>,
+    function_ids: FxHashMap<Text, FuncId>,
+    signatures: Vec<Signature>,
+    free_names: Option<Vec<ir::VarId>>,
+    bare_selects: FxHashMap<Span, Option<syntax::token::Literal>>,
+
+    // The function being checked.
+    ir: Arena,
+    scope: Scope,
+    returns: (Type, Span),
+    loops: usize,
+    depth: usize,
+}
+
+impl<'a> Checker<'a> {
+    fn new(source: &'a Source, tree: &'a Tree, program: &Program) -> Self {
+        Checker {
+            source,
+            tree,
+            errors: vec![],
+            notes: Notes::new(source, &tree.comments),
+            function_ids: program.ids().map(|id| (program[id].name.clone(), id)).collect(),
+            signatures: program.functions.iter().map(Signature::of).collect(),
+            free_names: None,
+            bare_selects: FxHashMap::default(),
+            ir: Arena::default(),
+            scope: Scope::default(),
+            returns: (Type::UNIT, Span::NONE),
+            loops: 0,
+            depth: 0,
+        }
+    }
+
+    fn text(&self, span: Span) -> &'a str {
+        self.source.slice(span)
+    }
+
+    /// Whether more errors would go unseen, so that there is no need to search for suggestions.
+    fn has_said_enough(&self) -> bool {
+        self.errors.len() > crate::limits::ERRORS
+    }
+
+    #[cold]
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        if !self.has_said_enough() && self.errors.last().is_none_or(|last| last.span() != error.span()) {
+            self.errors.push(error);
+        }
+        None
+    }
+
+    fn finish<T>(mut self, result: T) -> Result<T, Vec<Diagnostic>> {
+        self.errors.sort_by_key(Diagnostic::span);
+        if self.errors.is_empty() { Ok(result) } else { Err(self.errors) }
+    }
+
+    /// Runs `check` with the function's arena and the given scope in place.
+    fn within<T>(
+        &mut self,
+        function: &mut Function,
+        scope: Scope,
+        check: impl FnOnce(&mut Self, &mut ir::Block) -> T,
+    ) -> (T, Scope) {
+        (self.scope, self.returns) = (scope, (function.returns, function.span));
+        std::mem::swap(&mut self.ir, &mut function.ir);
+        let result = check(self, &mut function.body);
+        std::mem::swap(&mut self.ir, &mut function.ir);
+        (result, std::mem::take(&mut self.scope))
+    }
+
+    fn define_function(&mut self, func: &tree::Func, function: &mut Function) {
+        let errors_before = self.errors.len();
+        let (params, _) = self.within(function, Scope::default(), |checker, body| {
+            checker.returns.1 = func.returns.map_or(func.name, |returns| returns.span);
+            let params = checker.params(&func.params);
+            *body = checker.block(&func.body);
+            params
+        });
+        function.params = params;
+        if let Some(returns) = func.returns
+            && self.errors.len() == errors_before
+            && verify::can_fall_off(&function.ir, &function.body)
+        {
+            let end = Span::new(func.body.span.end - 1, func.body.span.end);
+            let error =
+                Diagnostic::error(Code::MissingReturn, format!("`{}` can end without a `return`", function.name))
+                    .label(end, "a path gets here with no value")
+                    .label(returns.span, format!("it must return {}", returns.ty));
+            self.errors.push(error);
+        }
+    }
+}
+
+impl Signature {
+    fn of(function: &Function) -> Signature {
+        let params = function.params.iter().map(|param| (function.ir[param.var].clone(), param.default.is_some()));
+        Signature { name: function.span, params: params.collect(), returns: function.returns }
+    }
+}
+
+impl Scope {
+    /// The names that a statement appended to the function would see.
+    fn at_end_of(function: &mut Function) -> Scope {
+        names::settle(function);
+        let top_level = function.body.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::For(_)));
+        let mut scope = Scope::default();
+        for var in function.inputs().chain(top_level.filter_map(ir::Stmt::binder)) {
+            scope.bind(function.ir[var].name.clone(), Some(var));
+        }
+        scope
+    }
+}
+
+/// The type and kind of the variable that a parameter binds.
+fn param_var(param: &tree::Param) -> (Type, VarKind) {
+    match &param.shape {
+        Some(shape) => (param.ty.ty.reference(), VarKind::Buffer { rank: shape.len() as u16 }),
+        None => (param.ty.ty, VarKind::Param),
+    }
+}

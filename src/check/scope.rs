@@ -1,0 +1,87 @@
+//! Which variable a name means.
+
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::ir::{Text, Type, VarId, VarKind};
+
+/// `None` stands for a name whose definition had an error.
+type Meaning = Option<VarId>;
+
+#[derive(Default)]
+pub struct Scope {
+    visible: FxHashMap<Text, Meaning>,
+    /// Each binding in force, with the one that it hides.
+    log: Vec<(Text, Option<Meaning>)>,
+    /// The last variable of each name to go out of scope.
+    ended: FxHashMap<Text, Meaning>,
+}
+
+impl Scope {
+    pub fn bind(&mut self, name: Text, meaning: Meaning) {
+        let hidden = self.visible.insert(name.clone(), meaning);
+        self.log.push((name, hidden));
+    }
+
+    pub fn get(&self, name: &str) -> Option<Meaning> {
+        self.visible.get(name).copied()
+    }
+
+    pub fn mark(&self) -> usize {
+        self.log.len()
+    }
+
+    /// Ends the bindings made since `mark`.
+    pub fn leave(&mut self, mark: usize) {
+        for (name, hidden) in self.log.drain(mark..).rev() {
+            match hidden {
+                Some(meaning) => _ = self.visible.insert(name, meaning),
+                None => self.ended.extend(self.visible.remove_entry(&name)),
+            }
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Brings a name into scope. Without a type, it only keeps its uses from being errors too.
+    pub(super) fn declare(&mut self, name: Span, ty: Option<Type>, kind: VarKind) -> Option<VarId> {
+        let text: Text = self.text(name).into();
+        let var = ty.map(|ty| self.ir.declare(text.clone(), ty, kind, name));
+        self.scope.bind(text, var);
+        var
+    }
+
+    #[inline]
+    pub(super) fn resolve(&mut self, name: Span) -> Option<VarId> {
+        self.scope.get(self.text(name)).unwrap_or_else(|| self.unknown(name))
+    }
+
+    #[cold]
+    fn unknown(&mut self, span: Span) -> Option<VarId> {
+        let name = self.text(span);
+        if let Some(free_names) = &mut self.free_names {
+            let var = self.ir.declare(name, Type::INT32, VarKind::Param, span);
+            free_names.push(var);
+            self.scope.visible.insert(name.into(), Some(var));
+            return Some(var);
+        }
+        if self.has_said_enough() {
+            return None;
+        }
+        let error = Diagnostic::error(Code::UnknownName, format!("there is no `{}` here", words::excerpt(name)))
+            .label(span, "not defined");
+        let error = match (name, self.scope.ended.get(name)) {
+            (_, Some(&Some(var))) => error.label(self.ir[var].span, "the scope of this one has ended"),
+            ("True" | "False", _) => error.help(format!("write `{}`", name.to_lowercase())),
+            ("None" | "NULL" | "nullptr" | "nil", _) => error.help("write `null`"),
+            _ if self.function_ids.contains_key(name) => {
+                error.help(format!("`{name}` is a function; call it with `{name}(...)`"))
+            }
+            _ => error.maybe_help(words::did_you_mean(name, self.scope.visible.keys().map(|name| &**name))),
+        };
+        // Once is enough for each name.
+        self.scope.bind(name.into(), None);
+        self.fail(error)
+    }
+}

@@ -1,0 +1,112 @@
+//! Turns the parser's errors into words.
+
+use super::habits;
+use super::token::{Literal, Token};
+use super::tree::ParseError;
+use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
+use crate::limits;
+
+pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
+    let (span, token, expected) = match error {
+        ParseError::UnrecognizedToken { token: (start, token, end), expected } => {
+            (Span::new(start, end), token, expected)
+        }
+        ParseError::ExtraToken { token: (start, token, end) } => (Span::new(start, end), token, vec![]),
+        ParseError::UnrecognizedEof { location, expected } => (Span::new(location, location), Token::End, expected),
+        ParseError::InvalidToken { location } => (Span::new(location, location), Token::End, vec![]),
+    };
+    let span = Span::new(span.start.max(source.base), span.end.max(source.base));
+    let text = source.slice(span);
+    if let Some(error) = habits::recognise(source, span) {
+        return error;
+    }
+    if token == Token::Invalid && text != ";" {
+        return invalid_text(text, span);
+    }
+
+    let expects = |terminal: &str| expected.iter().any(|name| name.trim_matches('"') == terminal);
+    let found = match token {
+        Token::End if text.is_empty() => "the end of the line".into(),
+        Token::Literal(Literal::String) => "a string".into(),
+        _ => format!("`{}`", words::excerpt(text)),
+    };
+    let wanted = in_words(&expected, expects);
+    let error = Diagnostic::error(Code::Syntax, format!("expected {wanted}, found {found}"));
+    let help = if token == Token::Else {
+        Some("an `else` must follow the `}` of an `if`".into())
+    } else if token.is_reserved() && expects("name") && !expects("literal") {
+        Some(format!("`{text}` is a reserved word; choose another name"))
+    } else if token == Token::Let && expects("literal") {
+        Some("as an operand, `let ... in ...` needs parentheses".into())
+    } else if token == Token::Name && expects("type") && !expects("literal") {
+        habits::type_suggestion(text)
+    } else if expects("{") && !expects("literal") {
+        Some("a body always has braces, even when it is one statement".into())
+    } else if expects("end") && expects("operator") && matches!(token, Token::Name | Token::Literal(_) | Token::Let) {
+        Some("put an operator between two values, and a newline or `;` between two statements".into())
+    } else {
+        None
+    };
+    error.label(span, format!("expected {wanted}")).maybe_help(help)
+}
+
+/// What the parser could have taken, with the many ways to start an expression or a statement summed up.
+fn in_words(expected: &[String], expects: impl Fn(&str) -> bool) -> String {
+    if expects("allocate") {
+        return "a statement".into();
+    }
+    let (operand, operator) = (expects("literal"), expects("operator"));
+    let word = |terminal: &String| {
+        Some(match terminal.trim_matches('"') {
+            "literal" => "an expression".into(),
+            "name" | "type" | "ref" | "let" | "new" | "reinterpret" | "prefix" | "(" | "-" if operand => return None,
+            "operator" => "an operator".into(),
+            "-" | "*" | "<" | ">" | "[" | "(" | "in" | "if" | "=" if operator => return None,
+            "ref" | "out" => return None,
+            "}" if expects("end") => return None,
+            "name" => "a name".into(),
+            "type" => "a type".into(),
+            "end" => "the end of the statement".into(),
+            symbol => format!("`{symbol}`"),
+        })
+    };
+    let choices: Vec<String> = expected.iter().filter_map(word).collect();
+    if choices.is_empty() { "something else".into() } else { words::list(choices, "or") }
+}
+
+fn invalid_text(text: &str, span: Span) -> Diagnostic {
+    let first = text.chars().next().unwrap_or(' ');
+    let shown = words::excerpt(text);
+    match first {
+        '"' => {
+            Diagnostic::error(Code::Unclosed, "this string is never closed").label(span, "it needs a `\"` on this line")
+        }
+        '/' => {
+            let opener = Span::new(span.start, span.start + 2);
+            Diagnostic::error(Code::Unclosed, "this comment is never closed").label(opener, "this `/*` has no `*/`")
+        }
+        '0'..='9' => Diagnostic::error(Code::BadLiteral, format!("`{shown}` is not a number"))
+            .label(span, "not a number")
+            .help("numbers look like `42`, `0x2a`, `1.5`, `1.5f` and `(uint8)200`; a product needs its `*`"),
+        'a'..='z' => Diagnostic::error(Code::Limit, format!("there is no type `{shown}`"))
+            .label(span, format!("a vector has from 2 lanes to the limit of {}", limits::LANES)),
+        _ => {
+            let help = match first {
+                '“' | '”' | '„' | '‘' | '’' | '\'' => Some("type `\"` instead"),
+                '−' | '–' | '—' | '‐' | '‑' => Some("type `-` instead"),
+                '×' | '·' | '∗' => Some("type `*` instead"),
+                '÷' => Some("type `/` instead"),
+                '≤' => Some("type `<=` instead"),
+                '≥' => Some("type `>=` instead"),
+                '≠' => Some("type `!=` instead"),
+                '→' => Some("type `->` instead"),
+                '.' => Some("a number starts with a digit, as in `0.5`"),
+                _ => None,
+            };
+            let shown = if first.is_control() { first.escape_unicode().to_string() } else { first.to_string() };
+            Diagnostic::error(Code::StrayCharacter, format!("the character `{shown}` is not part of the language"))
+                .label(span, format!("this is U+{:04X}", u32::from(first)))
+                .maybe_help(help.map(Into::into))
+        }
+    }
+}

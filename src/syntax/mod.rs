@@ -1,0 +1,54 @@
+//! From text to a syntax tree.
+
+mod errors;
+pub mod habits;
+mod stream;
+pub mod token;
+pub mod tree;
+mod unclosed;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, missing_docs)]
+    grammar,
+    "/hir.rs"
+);
+
+use std::cell::Cell;
+
+pub use unclosed::is_incomplete;
+
+use crate::diagnostic::{Code, Diagnostic, Source};
+use crate::limits;
+
+/// The tree, or every syntax error, in the order of the text.
+pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
+    let mut stream = stream::Stream::new(source);
+    let error_count = Cell::new(0);
+    let mut builder = tree::Builder::new(&error_count);
+    let tokens = stream.by_ref().take_while(|_| error_count.get() <= limits::ERRORS * 4);
+    let result = grammar::FileParser::new().parse(&mut builder, tokens);
+    let tree::Builder { mut tree, mut errors, .. } = builder;
+    match result {
+        Ok(statements) => tree.statements = statements,
+        Err(_) if stream.gave_up => {}
+        Err(error) => errors.push(error),
+    }
+    tree.comments = stream.comments;
+    if errors.is_empty() && stream.errors.is_empty() {
+        return Ok(tree);
+    }
+
+    // One error a line: a second is usually an echo of the first. An open bracket explains most of what follows it.
+    let mut all = stream.errors;
+    all.extend(errors.into_iter().map(|error| errors::describe(source, error)));
+    let rank = |error: &Diagnostic| match error.code {
+        Some(Code::Limit) => 0,
+        Some(Code::Syntax) => 3,
+        Some(Code::Unclosed) if error.labels.len() > 1 => 2,
+        _ => 1,
+    };
+    let line = |error: &Diagnostic| source.line_of(error.span().start.max(source.base));
+    all.sort_by_key(|error| (line(error), rank(error)));
+    all.dedup_by_key(|error| line(error));
+    Err(all)
+}

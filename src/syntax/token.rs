@@ -1,0 +1,216 @@
+//! The tokens.
+
+use logos::{Lexer, Logos};
+
+use crate::ir::{BinaryOp, LoopKind, Scalar, Type, UnaryOp};
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Literal {
+    Integer,
+    /// A float with no suffix.
+    Float,
+    Float32,
+    True,
+    False,
+    Null,
+    String,
+}
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq)]
+#[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
+pub enum Token {
+    #[regex(r"[\p{L}_][\p{L}0-9_.$]*", priority = 1)]
+    Name,
+
+    #[regex("[0-9]+|0[xX][0-9a-fA-F]+", |_| Literal::Integer, priority = 5)]
+    #[regex(r"[0-9]+(\.[0-9]*|(\.[0-9]*)?[eE][+-]?[0-9]+)|inf|nan", |_| Literal::Float, priority = 5)]
+    #[regex(r"([0-9]+(\.[0-9]*|(\.[0-9]*)?[eE][+-]?[0-9]+)|inf|nan)f", |_| Literal::Float32, priority = 5)]
+    #[token("true", |_| Literal::True)]
+    #[token("false", |_| Literal::False)]
+    #[token("null", |_| Literal::Null)]
+    #[regex(r#""([^"\\\n]|\\[^\n])*""#, |_| Literal::String)]
+    Literal(Literal),
+
+    #[regex("bool|(uint1|u?int(8|16|32|64)|float(32|64))(x[0-9]+)?", type_name, priority = 5)]
+    Type(Type),
+
+    #[token("for", |_| LoopKind::Serial)]
+    #[token("parallel", |_| LoopKind::Parallel)]
+    #[token("vectorized", |_| LoopKind::Vectorized)]
+    #[token("unrolled", |_| LoopKind::Unrolled)]
+    #[token("gpu_block", |_| LoopKind::GpuBlock)]
+    #[token("gpu_thread", |_| LoopKind::GpuThread)]
+    #[token("gpu_lane", |_| LoopKind::GpuLane)]
+    Loop(LoopKind),
+
+    /// The binary operators that have no other use.
+    #[token("+", |_| BinaryOp::Add)]
+    #[token("/", |_| BinaryOp::Div)]
+    #[token("%", |_| BinaryOp::Mod)]
+    #[token("<<", |_| BinaryOp::Shl)]
+    #[token(">>", |_| BinaryOp::Shr)]
+    #[token("&", |_| BinaryOp::BitAnd)]
+    #[token("|", |_| BinaryOp::BitOr)]
+    #[token("^", |_| BinaryOp::BitXor)]
+    #[token("==", |_| BinaryOp::Eq)]
+    #[token("!=", |_| BinaryOp::Ne)]
+    #[token("<=", |_| BinaryOp::Le)]
+    #[token(">=", |_| BinaryOp::Ge)]
+    #[token("&&", |_| BinaryOp::And)]
+    #[token("||", |_| BinaryOp::Or)]
+    Operator(BinaryOp),
+
+    #[token("!", |_| UnaryOp::Not)]
+    #[token("~", |_| UnaryOp::BitNot)]
+    Prefix(UnaryOp),
+
+    #[token("allocate")]
+    Allocate,
+    #[token("break")]
+    Break,
+    #[token("continue")]
+    Continue,
+    #[token("else")]
+    Else,
+    #[token("free")]
+    Free,
+    #[token("func")]
+    Func,
+    #[token("if")]
+    If,
+    #[token("let")]
+    Let,
+    #[token("predicate")]
+    Predicate,
+    #[token("ref")]
+    Ref,
+    #[token("reinterpret")]
+    Reinterpret,
+    #[token("return")]
+    Return,
+    #[token("var")]
+    Var,
+    #[token("while")]
+    While,
+
+    // These are keywords only in some places. Elsewhere the stream makes names of them.
+    #[token("attr")]
+    Attr,
+    #[token("consume")]
+    Consume,
+    #[token("in", priority = 5)]
+    In,
+    #[token("new")]
+    New,
+    #[token("out")]
+    Out,
+    #[token("produce")]
+    Produce,
+
+    #[token("(")]
+    OpenParen,
+    #[token(")")]
+    CloseParen,
+    #[token("[")]
+    OpenBracket,
+    #[token("]")]
+    CloseBracket,
+    #[token("{")]
+    OpenBrace,
+    #[token("}")]
+    CloseBrace,
+    #[token(",")]
+    Comma,
+    #[token(":")]
+    Colon,
+    #[token("=")]
+    Equals,
+    #[token("->")]
+    Arrow,
+    #[token("-")]
+    Minus,
+    #[token("*")]
+    Star,
+    #[token("<")]
+    Less,
+    #[token(">")]
+    Greater,
+
+    #[token(";")]
+    End,
+    #[token("\n")]
+    Newline,
+    #[regex(r"//[^\n]*", allow_greedy = true)]
+    #[token("/*", block_comment)]
+    Comment,
+
+    /// Text that is no token. The patterns take a whole bad number or `#` comment, so that it is one error.
+    #[regex(r"[0-9][0-9A-Za-z_.]*", priority = 2)]
+    #[regex(r"#[^\n]*", allow_greedy = true)]
+    #[regex(r#""([^"\\\n]|\\[^\n])*"#, priority = 1)]
+    Invalid,
+}
+
+fn type_name(lexer: &mut Lexer<Token>) -> Option<Type> {
+    let Some((scalar, lanes)) = lexer.slice().split_once('x') else {
+        return Scalar::named(lexer.slice()).map(Type::of);
+    };
+    let lanes = lanes.parse().ok().filter(|lanes| (2..=limits::LANES).contains(lanes))?;
+    Some(Type::of(Scalar::named(scalar)?).with_lanes(lanes))
+}
+
+fn block_comment(lexer: &mut Lexer<Token>) -> bool {
+    let end = lexer.remainder().find("*/");
+    lexer.bump(end.map_or(lexer.remainder().len(), |at| at + 2));
+    end.is_some()
+}
+
+/// Every token of `text`, comments and newlines too, with its byte range.
+pub fn tokens(text: &str) -> impl Iterator<Item = (Token, std::ops::Range<usize>)> {
+    Token::lexer(text).spanned().map(|(token, range)| (token.unwrap_or(Token::Invalid), range))
+}
+
+impl Token {
+    pub fn is_binary_operator(self) -> bool {
+        matches!(self, Token::Operator(_) | Token::Minus | Token::Star | Token::Less | Token::Greater)
+    }
+
+    /// Whether a statement cannot end with this token, and so carries on over a newline.
+    pub fn continues_line(self) -> bool {
+        self.is_binary_operator() || matches!(self, Token::Equals | Token::Comma | Token::In)
+    }
+
+    pub fn is_contextual(self) -> bool {
+        matches!(self, Token::Attr | Token::Consume | Token::In | Token::New | Token::Out | Token::Produce)
+    }
+
+    pub fn is_reserved(self) -> bool {
+        use Token::*;
+        matches!(self, Allocate | Break | Continue | Else | Free | Func | If | Let | Loop(_) | Predicate | Ref)
+            || matches!(self, Reinterpret | Return | Var | While | Type(_))
+    }
+}
+
+/// The text that a string literal stands for, or the escape in it that stands for nothing.
+pub fn unescape(literal: &str) -> Result<String, String> {
+    let mut text = String::new();
+    let mut rest = literal[1..literal.len() - 1].chars();
+    while let Some(c) = rest.next() {
+        let escape = if c == '\\' { rest.next() } else { None };
+        text.push(match escape {
+            None => c,
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('t') => '\t',
+            Some('0') => '\0',
+            Some(plain @ ('\\' | '"' | '\'')) => plain,
+            Some('u') if rest.as_str().starts_with('{') => {
+                let digits: String = rest.by_ref().skip(1).take_while(|&c| c != '}').collect();
+                u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32).ok_or(format!("\\u{{{digits}}}"))?
+            }
+            Some(other) => return Err(format!("\\{other}")),
+        });
+    }
+    Ok(text)
+}
