@@ -1,7 +1,33 @@
-//! irlang.
+//! A workbench for compiler optimisations on a small Halide-like IR.
+//!
+//! ```
+//! use irlang::{Inputs, Program};
+//!
+//! let program = Program::parse("square.hir", "func main(x: int32) { print(x*x + x*x) }")?;
+//! let run = program.apply("cse")?.run(&Inputs::default().arg("x", 3))?;
+//! assert_eq!((run.output.as_str(), run.counters.ops), ("18\n", 2));
+//! # Ok::<(), irlang::Error>(())
+//! ```
+//!
+//! To read the source, start with `docs/architecture.md`.
 
-pub mod check;
-pub mod diagnostic;
-pub mod ir;
-pub mod limits;
-pub mod syntax;
+mod analysis;
+mod api;
+mod check;
+mod cli;
+mod diagnostic;
+mod engine;
+mod files;
+mod ir;
+mod limits;
+mod load;
+mod passes;
+mod report;
+mod session;
+mod syntax;
+#[cfg(test)]
+mod validate;
+
+pub use api::{Error, Inputs, Program, Run};
+pub use cli::main as command_line;
+pub use engine::Counters;

@@ -52,6 +52,12 @@ impl Diagnostic {
         self
     }
 
+    pub fn reworded(mut self, reword: impl Fn(&str) -> String) -> Diagnostic {
+        let texts = self.labels.iter_mut().map(|label| &mut label.1).chain([&mut self.message]).chain(&mut self.help);
+        texts.for_each(|text| *text = reword(text));
+        self
+    }
+
     pub fn span(&self) -> Span {
         self.labels.first().map_or(Span::NONE, |label| label.0)
     }

@@ -56,15 +56,15 @@ pub fn render(diagnostic: &dyn miette::Diagnostic, sources: &Sources) -> String 
 
 /// The labelled lines of one source.
 ///
-/// ariadne is given those lines alone, cut to a readable length, so that a huge file or line costs little.
+/// ariadne is given those lines cut to a readable length, and the others empty, so that a huge line costs little.
 fn snippet(source: &Source, labels: &[Placed], first_colour: Color) -> String {
     let positions: Vec<_> = labels.iter().map(|label| source.position(label.span.start)).collect();
     let mut in_order: Vec<usize> = (0..labels.len()).collect();
     in_order.sort_by_key(|&index| positions[index]);
-    let top = positions[in_order[0]].0;
+    
 
     let mut excerpt = String::new();
-    let (mut line_number, mut line_offset, mut shown) = (top, 0, Window::default());
+    let (mut line_number, mut line_offset, mut shown) = (1, 0, Window::default());
     let mut drawn = Vec::new();
     for index in in_order {
         let (line, column) = positions[index];
@@ -85,7 +85,7 @@ fn snippet(source: &Source, labels: &[Placed], first_colour: Color) -> String {
 
     let report = Report::build(ReportKind::Error, 0..0).with_config(Config::new().with_tab_width(4)).with_labels(drawn);
     let mut bytes = Vec::new();
-    let _ = report.finish().write(ariadne::Source::from(excerpt).with_display_line_offset(top - 1), &mut bytes);
+    let _ = report.finish().write(ariadne::Source::from(excerpt), &mut bytes);
 
     // ariadne's heading and place describe the excerpt, so ours replace them.
     let (line, column) = positions[0];

@@ -29,6 +29,9 @@ impl<'a> Matcher<'a> {
 
     pub fn expr(&mut self, a: ExprId, b: ExprId) -> bool {
         let (left, right) = (self.left, self.right);
+        if a == b && std::ptr::eq(left, right) {
+            return true;
+        }
         let same_op = match (left[a].op, right[b].op) {
             (Op::Var(a), Op::Var(b)) => self.var(a, b),
             (Op::Let(a), Op::Let(b)) => self.bind(a, b),
@@ -81,13 +84,6 @@ impl<'a> Matcher<'a> {
             },
             _ => std::mem::discriminant(a) == std::mem::discriminant(b),
         }
-    }
-
-    /// Whether a call of one function is as good a call of the other, and binds their parameters to each other.
-    pub fn signature(&mut self, a: &Function, b: &Function) -> bool {
-        a.returns == b.returns
-            && a.params.len() == b.params.len()
-            && a.params.iter().zip(&b.params).all(|(a, b)| self.bind(a.var, b.var))
     }
 }
 

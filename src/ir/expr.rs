@@ -119,11 +119,12 @@ bitflags::bitflags! {
         const READS = 1;
         /// It stores or frees.
         const WRITES = 1 << 1;
-        /// It prints or asserts.
-        const OUTPUT = 1 << 2;
+        const PRINTS = 1 << 2;
+        /// It may stop the run with an assertion, which, unlike a fault, is behaviour.
+        const ASSERTS = 1 << 5;
         /// Each evaluation gives another buffer.
         const ALLOCATES = 1 << 3;
-        /// It may fault, or never end. A pass may drop that, but never add it.
+        /// It may fault, or take any time. A pass may drop that, but never add it.
         const FAULTS = 1 << 4;
     }
 
@@ -144,7 +145,7 @@ bitflags::bitflags! {
 impl Effects {
     /// Whether the evaluation may be dropped if its value is not needed. It may still read memory.
     pub fn is_pure(self) -> bool {
-        !self.intersects(Effects::WRITES | Effects::OUTPUT | Effects::ALLOCATES)
+        !self.intersects(Effects::WRITES | Effects::PRINTS | Effects::ASSERTS | Effects::ALLOCATES)
     }
 }
 
@@ -327,6 +328,11 @@ impl Arena {
         let args: Exprs = indices.iter().copied().chain(predicate).collect();
         let ty = self[buffer].ty.element().with_lanes(self.widest(indices));
         self.add(Op::Load { buffer, predicated: predicate.is_some() }, &args, ty, span)
+    }
+
+    /// Zero, `false` or `null`.
+    pub fn zero(&mut self, ty: Type, span: Span) -> ExprId {
+        self.constant(ty, 0, span)
     }
 
     /// `let var = value in body`.

@@ -1,0 +1,64 @@
+//! The call graph.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::ir::{FuncId, Op, Program, Traits, walk};
+
+pub struct CallGraph {
+    callers: Vec<Vec<FuncId>>,
+    recursive: Vec<bool>,
+    /// Callees come before their callers, except within a cycle.
+    pub bottom_up: Vec<FuncId>,
+}
+
+impl CallGraph {
+    pub fn of(program: &Program) -> CallGraph {
+        let mut graph = DiGraph::<(), ()>::new();
+        let mut callers = vec![Vec::new(); program.functions.len()];
+        program.ids().for_each(|_| _ = graph.add_node(()));
+        for caller in program.ids() {
+            let ir = &program[caller].ir;
+            walk::for_each_operand(&program[caller].body, |operand| {
+                ir.for_each_with(Traits::CALLS, operand, |expr| {
+                    if let Op::Call(callee) = ir[expr].op
+                        && callers[callee.index()].last() != Some(&caller)
+                    {
+                        callers[callee.index()].push(caller);
+                        graph.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
+                    }
+                });
+            });
+        }
+        let mut recursive = vec![false; callers.len()];
+        let mut bottom_up = Vec::new();
+        for cycle in petgraph::algo::kosaraju_scc(&graph) {
+            for id in cycle.iter().map(|node| FuncId(node.index() as u32)) {
+                recursive[id.index()] = cycle.len() > 1 || callers[id.index()].contains(&id);
+                bottom_up.push(id);
+            }
+        }
+        CallGraph { callers, recursive, bottom_up }
+    }
+
+    pub fn is_called(&self, function: FuncId) -> bool {
+        !self.callers[function.index()].is_empty()
+    }
+
+    pub fn is_recursive(&self, function: FuncId) -> bool {
+        self.recursive[function.index()]
+    }
+
+    /// Finds a fixed point of per-function summaries. `update` recomputes one and says whether it grew, in which case
+    /// the callers are done again. Without recursion each function is done once.
+    pub fn solve(&self, mut update: impl FnMut(FuncId) -> bool) {
+        let mut rank = vec![0; self.callers.len()];
+        self.bottom_up.iter().enumerate().for_each(|(position, id)| rank[id.index()] = position);
+        let mut pending: std::collections::BTreeSet<usize> = (0..rank.len()).collect();
+        while let Some(position) = pending.pop_first() {
+            let function = self.bottom_up[position];
+            if update(function) {
+                pending.extend(self.callers[function.index()].iter().map(|caller| rank[caller.index()]));
+            }
+        }
+    }
+}

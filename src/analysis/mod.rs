@@ -1,0 +1,8 @@
+//! Questions that any pass can ask about a program. Nothing here changes what a program does.
+
+pub mod bounds;
+pub mod calls;
+pub mod changes;
+pub mod effects;
+pub mod numbering;
+pub mod points_to;

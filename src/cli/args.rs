@@ -1,0 +1,184 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::engine::{Inputs, Limits};
+
+/// A workbench for compiler optimisations. With no command, starts the REPL.
+#[derive(Parser)]
+#[command(name = "irlang", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Apply passes one at a time, and see what each changes
+    Repl {
+        /// A program to start from
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        limits: LimitArgs,
+    },
+    /// Run a program
+    Run(RunArgs),
+    /// Print a program after passes; by default, after those of --opt
+    Opt(OptArgs),
+    /// Report the errors in programs
+    Check {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// `json` writes an object for each error, one a line, to standard output
+        #[arg(long, value_name = "FORMAT", default_value = "human")]
+        message_format: Format,
+    },
+    /// Print programs in the canonical layout
+    Fmt {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Replace the files instead
+        #[arg(long, conflicts_with = "check")]
+        write: bool,
+        /// Only name the files that would change, and exit 1 if there are any
+        #[arg(long)]
+        check: bool,
+    },
+    /// List the passes
+    Passes,
+    /// Show the long text of an error code or a pass
+    Explain {
+        #[arg(value_name = "CODE|PASS")]
+        topic: String,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Engine {
+    Interp,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Emit {
+    Hir,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// The program, or `-` for standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub passes: PassArgs,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// Show the counters, before and after if passes ran
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "human")]
+    pub stats: Option<Format>,
+    /// Run this many times, and report the best time in --stats=json
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub repeat: u32,
+    /// What runs the program
+    #[arg(long, default_value = "interp")]
+    pub engine: Engine,
+}
+
+#[derive(Args)]
+pub struct OptArgs {
+    /// The program, or `-` for standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub passes: PassArgs,
+    /// Write the result to a file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The form of the result
+    #[arg(long, default_value = "hir")]
+    pub emit: Emit,
+}
+
+#[derive(Args)]
+pub struct PassArgs {
+    /// Apply the standard pipeline, after any -p
+    #[arg(long)]
+    pub opt: bool,
+    /// Apply these passes, such as `cse,licm`; may be repeated
+    #[arg(short, long, value_name = "PASSES")]
+    pub passes: Vec<String>,
+    /// Show what each pass changed
+    #[arg(long)]
+    pub diff: bool,
+    /// Show what each pass did and left alone, and why
+    #[arg(long)]
+    pub why: bool,
+    /// Show how long each pass took
+    #[arg(long)]
+    pub time_passes: bool,
+}
+
+#[derive(Args)]
+pub struct InputArgs {
+    /// Set a scalar parameter
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = pair)]
+    args: Vec<(String, String)>,
+    /// Fill a buffer from .npy, .png, .jpg, .pnm or .csv, or with `random:64x64`
+    #[arg(long = "in", value_name = "NAME=FILE", value_parser = pair)]
+    files: Vec<(String, String)>,
+    /// Write a buffer after the run
+    #[arg(long = "out", value_name = "NAME=FILE", value_parser = pair)]
+    outputs: Vec<(String, String)>,
+    /// Set the extents of an `out` buffer, innermost first
+    #[arg(long = "size", value_name = "NAME=WxH", value_parser = pair)]
+    sizes: Vec<(String, String)>,
+    /// The function to run [default: main, else the last]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+}
+
+impl From<InputArgs> for Inputs {
+    fn from(InputArgs { args, files, outputs, sizes, entry }: InputArgs) -> Inputs {
+        let outputs = outputs.into_iter().map(|(name, path)| (name, path.into())).collect();
+        Inputs { entry, args, files, outputs, sizes, ..Inputs::default() }
+    }
+}
+
+#[derive(Args, Default)]
+pub struct LimitArgs {
+    /// Stop after this many loop iterations and calls
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    /// Stop when buffers and calls need more than this, such as 512M [default: 2G]
+    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    max_memory: Option<u64>,
+}
+
+impl From<LimitArgs> for Limits {
+    fn from(args: LimitArgs) -> Limits {
+        let default = Limits::default();
+        Limits {
+            max_steps: args.max_steps.unwrap_or(default.max_steps),
+            max_memory: args.max_memory.unwrap_or(default.max_memory),
+            ..default
+        }
+    }
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.trim().into(), value.trim().into())).ok_or("expected a name, `=` and a value")
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let power = ["", "K", "M", "G", "T"].iter().position(|&name| name == unit.trim().to_uppercase().trim_end_matches(['I', 'B']));
+    let size = digits.parse::<u64>().ok().zip(power).and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
+    size.ok_or("expected a whole number of bytes, perhaps followed by K, M or G")
+}

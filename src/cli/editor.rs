@@ -1,0 +1,107 @@
+//! Editing: completion, colouring and multi-line input at the prompt, and the user's own editor for `:edit`.
+
+use std::borrow::Cow;
+use std::process::Command;
+
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::passes::PASSES;
+use crate::report::{highlight::highlight, manual};
+use crate::session::{self, Argument, COMMANDS};
+use crate::{check, files};
+
+const KEYWORDS: &str = "allocate assert break continue else false for free func if let new null parallel predicate \
+                        reinterpret return true var while";
+
+pub struct Assistant {
+    names: Vec<String>,
+    has_colour: bool,
+    paths: FilenameCompleter,
+}
+
+impl Assistant {
+    pub fn new(names: Vec<String>, has_colour: bool) -> Assistant {
+        Assistant { names, has_colour, paths: FilenameCompleter::new() }
+    }
+}
+
+impl rustyline::Helper for Assistant {}
+
+impl rustyline::hint::Hinter for Assistant {
+    type Hint = String;
+}
+
+impl Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let typed = &line[..cursor];
+        let command = typed.trim_start().strip_prefix(':');
+        let in_word = |c: char| c.is_alphanumeric() || "_.$".contains(c) || c == '-' && command.is_some();
+        let (before, word) = typed.split_at(typed.trim_end_matches(in_word).len());
+        let name = command.and_then(|text| text.split_whitespace().next());
+        let argument = COMMANDS.iter().find(|command| Some(command.name()) == name).map(|command| command.argument);
+        let passes = PASSES.iter().map(|pass| pass.name);
+        let names = self.names.iter().map(String::as_str);
+        let mut choices: Vec<&str> = match argument {
+            _ if before.trim() == ":" => COMMANDS.iter().map(|command| command.name()).chain(passes).collect(),
+            Some(Argument::Path) if matches!(name, Some("in" | "out")) && !typed.contains('=') => names.collect(),
+            Some(Argument::Path) => return self.paths.complete_path(line, cursor),
+            Some(Argument::Passes) => passes.collect(),
+            Some(Argument::Topic) => manual::topics().collect(),
+            Some(Argument::None) => vec![],
+            _ if command.is_some() => names.collect(),
+            _ => {
+                let types = crate::ir::Scalar::ALL.map(|scalar| scalar.name());
+                let built_in: Vec<&str> = check::built_in_names().chain(types).chain(KEYWORDS.split_whitespace()).collect();
+                names.chain(built_in).collect()
+            }
+        };
+        choices.retain(|choice| choice.starts_with(word));
+        choices.sort_unstable();
+        choices.dedup();
+        Ok((before.len(), choices.into_iter().map(|choice| Pair { display: choice.into(), replacement: choice.into() }).collect()))
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        let bold = anstyle::Style::new().bold();
+        match line.split_at(line.find(' ').unwrap_or(line.len())) {
+            _ if !self.has_colour => line.into(),
+            (command, rest) if command.starts_with(':') => format!("{bold}{command}{bold:#}{rest}").into(),
+            _ => highlight(line).into(),
+        }
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        self.has_colour && kind != CmdKind::MoveCursor
+    }
+}
+
+impl Validator for Assistant {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        // Two blank lines hand in an input even if a bracket is still open.
+        let waits = session::is_incomplete(context.input()) && !context.input().ends_with("\n\n");
+        Ok(if waits { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+    }
+}
+
+/// Lets the user change `text` in `$VISUAL` or `$EDITOR`.
+pub fn edit(text: &str) -> Result<String, Diagnostic> {
+    let setting = ["VISUAL", "EDITOR"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+    let setting = setting.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }.into());
+    let failed = |cause: String| {
+        Diagnostic::error(Code::Command, format!("the editor `{setting}` failed: {cause}")).help("set EDITOR to the command that starts yours")
+    };
+    let words = shlex::split(&setting).unwrap_or_default();
+    let (program, flags) = words.split_first().ok_or_else(|| failed("that is not a command".into()))?;
+    let folder = tempfile::tempdir().map_err(|error| failed(error.to_string()))?;
+    let path = folder.path().join("program.hir");
+    files::write_atomically(&path, text.as_bytes())?;
+    let status = Command::new(program).args(flags).arg(&path).status().map_err(|error| failed(error.to_string()))?;
+    if status.success() { files::read_text(&path) } else { Err(failed(status.to_string())) }
+}

@@ -1,0 +1,46 @@
+//! The command line.
+
+mod args;
+mod editor;
+mod optimise;
+mod repl;
+mod run;
+mod terminal;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command};
+use self::terminal::Output;
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::report::{self, manual};
+
+/// The errors that are still to be shown. None, if the command has shown its own.
+type Status = Result<(), Vec<Diagnostic>>;
+
+/// Does what the process's arguments ask.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command.unwrap_or(Command::Repl { file: None, limits: args::LimitArgs::default() });
+    let (mut sources, mut output) = (Sources::default(), Output::new());
+    match dispatch(command, &mut sources, &mut output) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(errors) => {
+            terminal::inform(&report::errors(&errors, &sources));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(command: Command, sources: &mut Sources, output: &mut Output) -> Status {
+    match command {
+        Command::Repl { file, limits } => repl::repl(file.as_deref(), limits.into(), output),
+        Command::Run(args) => run::run(args, sources, output),
+        Command::Opt(args) => optimise::opt(args, sources, output),
+        Command::Check { files, message_format } => text::check(&files, message_format, output),
+        Command::Fmt { files, write, check } => text::fmt(&files, write, check, output),
+        Command::Passes => Ok(output.styled(&manual::pass_list())?),
+        Command::Explain { topic } => Ok(output.styled(&manual::explain(&topic)?)?),
+    }
+}

@@ -1,0 +1,61 @@
+//! `irlang opt`, and the applying of passes that `irlang run` shares.
+
+use super::Status;
+use super::args::{Emit, OptArgs, PassArgs};
+use super::terminal::{Output, inform};
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::ir::Program;
+use crate::passes::{Options, Pipeline};
+use crate::report::diff::Listing;
+use crate::{files, load, report};
+
+pub fn opt(mut args: OptArgs, sources: &mut Sources, output: &mut Output) -> Status {
+    args.passes.opt |= args.passes.passes.is_empty();
+    let pipeline = args.passes.pipeline(sources)?;
+    let mut program = load::program(&args.file, sources)?;
+    args.passes.apply(&pipeline, &mut program, sources)?;
+    let text = match args.emit {
+        Emit::Hir => crate::ir::print::program(&program),
+    };
+    match args.output.filter(|path| path.as_os_str() != "-") {
+        Some(path) => Ok(files::write_atomically(&path, text.as_bytes())?),
+        None => Ok(output.plain(&text)?),
+    }
+}
+
+impl PassArgs {
+    pub fn pipeline(&self, sources: &mut Sources) -> Result<Pipeline, Diagnostic> {
+        let mut pipeline = Pipeline::default();
+        for list in &self.passes {
+            pipeline.append(Pipeline::parse(list, sources)?);
+        }
+        if self.opt {
+            pipeline.append(Pipeline::standard());
+        }
+        Ok(pipeline)
+    }
+
+    /// Diffs, remarks and times go to standard error.
+    pub fn apply(&self, pipeline: &Pipeline, program: &mut Program, sources: &Sources) -> Result<(), Diagnostic> {
+        let mut listing = self.diff.then(|| Listing::of(program));
+        let mut remarks = Vec::new();
+        let options = Options { remarks: self.why, verify: cfg!(debug_assertions) };
+        pipeline.run(program, options, |pass, program, outcome| {
+            if self.time_passes {
+                inform(&format!("{:>10.3} ms  {pass}\n", outcome.time.as_secs_f64() * 1e3));
+            }
+            let mut text = String::new();
+            if let Some(listing) = &mut listing {
+                text += &std::mem::replace(listing, Listing::of(program)).diff(listing);
+            }
+            let said = remarks.len();
+            outcome.add_remarks_to(&mut remarks);
+            text += &report::remarks(&remarks[said..], sources);
+            if !text.is_empty() {
+                inform(&(report::heading(pass) + &text));
+            } else if (self.diff || self.why) && pipeline.is_single() {
+                inform(&report::heading(&format!("{pass}: no change")));
+            }
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! `irlang check` and `irlang fmt`. An error in one file does not stop the others.
+
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use super::args::Format;
+use super::terminal::{Output, inform};
+use crate::diagnostic::{Sources, Span, to_json};
+use crate::{files, limits, load, report};
+
+fn for_each_file(paths: &[PathBuf], mut work: impl FnMut(&Path, &mut Sources) -> Status) -> Status {
+    let mut status = Ok(());
+    for path in paths {
+        let mut sources = Sources::default();
+        if let Err(errors) = work(path, &mut sources) {
+            inform(&report::errors(&errors, &sources));
+            status = Err(vec![]);
+        }
+    }
+    status
+}
+
+pub fn check(paths: &[PathBuf], format: Format, output: &mut Output) -> Status {
+    for_each_file(paths, |path, sources| match load::program(path, sources) {
+        Err(errors) if format == Format::Json => {
+            errors.iter().take(limits::ERRORS).try_for_each(|error| output.plain(&format!("{}\n", to_json(error, sources))))?;
+            Err(vec![])
+        }
+        result => result.map(drop),
+    })
+}
+
+pub fn fmt(paths: &[PathBuf], write: bool, check: bool, output: &mut Output) -> Status {
+    for_each_file(paths, |path, sources| {
+        let text = load::program(path, sources)?.to_string();
+        let is_canonical = sources.containing(Span::new(1, 1)).is_some_and(|source| source.text.replace("\r\n", "\n") == text);
+        if check && !is_canonical {
+            inform(&format!("{} is not formatted; `irlang fmt --write` does it\n", path.display()));
+            return Err(vec![]);
+        }
+        match write && path != Path::new("-") {
+            true if !is_canonical => files::write_atomically(path, text.as_bytes())?,
+            false if !check => output.plain(&text)?,
+            _ => {}
+        }
+        Ok(())
+    })
+}

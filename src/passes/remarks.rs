@@ -1,0 +1,69 @@
+//! What a pass says about its work: what it did, and what it looked at but left alone.
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::print;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Done,
+    /// The change could alter what the program does.
+    Unsafe,
+    /// The change may be fine, but the analysis cannot show it.
+    Unproved,
+    /// The change is safe, but too costly, or ruled out by the pass's own terms.
+    Declined,
+}
+
+#[derive(Clone, Debug)]
+pub struct Remark {
+    pub verdict: Verdict,
+    pub diagnostic: Diagnostic,
+}
+
+pub struct Remarks {
+    /// Set only if someone will read them: building a remark costs more than most rewrites do.
+    printer: Option<print::Context>,
+    list: Vec<Remark>,
+}
+
+impl Remarks {
+    pub fn new(printer: Option<print::Context>) -> Remarks {
+        Remarks { printer, list: vec![] }
+    }
+
+    pub fn are_wanted(&self) -> bool {
+        self.printer.is_some()
+    }
+
+    pub fn add(&mut self, verdict: Verdict, describe: impl FnOnce(&print::Context) -> Diagnostic) {
+        let Some(printer) = &self.printer else { return };
+        let mut diagnostic = describe(printer);
+        let prefix = match verdict {
+            Verdict::Done => "",
+            Verdict::Unsafe => "left alone, unsafe: ",
+            Verdict::Unproved => "left alone, could not prove it safe: ",
+            Verdict::Declined => "left alone: ",
+        };
+        diagnostic.message.insert_str(0, prefix);
+        self.list.push(Remark { verdict, diagnostic });
+    }
+
+    pub fn done(&mut self, describe: impl FnOnce(&print::Context) -> Diagnostic) {
+        self.add(Verdict::Done, describe);
+    }
+
+    /// Before a pass looks at the program again, since it may now do what it left.
+    pub(super) fn forget_what_was_left(&mut self) {
+        self.list.retain(|remark| remark.verdict == Verdict::Done);
+    }
+
+    /// The remarks in the order of the source, each once.
+    pub(super) fn finish(mut self) -> Vec<Remark> {
+        let mut seen = FxHashSet::default();
+        self.list.retain(|remark| seen.insert((remark.diagnostic.span(), remark.diagnostic.message.clone())));
+        self.list.sort_by_key(|remark| remark.diagnostic.span().start);
+        self.list
+    }
+}

@@ -1,0 +1,84 @@
+//! Runs one pass. Analyses are refreshed, changes detected, results verified and time measured here alone.
+
+use std::time::{Duration, Instant};
+
+use super::Step;
+use super::remarks::{Remark, Remarks};
+use crate::analysis::calls::CallGraph;
+use crate::analysis::effects;
+use crate::analysis::points_to::{Graph, PointsTo};
+use crate::diagnostic::Diagnostic;
+use crate::ir::equal::Matcher;
+use crate::ir::{Block, Function, Program, print, verify};
+
+/// How often a pass may ask to see its own result.
+const MOST_ROUNDS: usize = 64;
+
+/// What a pass is given besides the program.
+pub struct Context {
+    pub remarks: Remarks,
+    pub calls: CallGraph,
+    /// A pass sets this when its work may have made room for more, so that running it twice is running it once.
+    pub again: bool,
+}
+
+impl Context {
+    /// Calls `rewrite` on each function, with the points-to graph that it had before any was rewritten.
+    pub fn with_graphs(&mut self, program: &mut Program, mut rewrite: impl FnMut(&mut Function, &Graph, &mut Context)) {
+        let points_to = PointsTo::of(program, &self.calls);
+        for id in program.ids() {
+            rewrite(&mut program.functions[id.index()], &points_to[id], self);
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub remarks: bool,
+    pub verify: bool,
+}
+
+pub struct Outcome {
+    /// Whether anything but spellings changed.
+    pub changed: bool,
+    pub remarks: Vec<Remark>,
+    pub time: Duration,
+}
+
+impl Outcome {
+    /// Adds the remarks to those of earlier passes, without saying anything twice.
+    pub fn add_remarks_to(self, all: &mut Vec<Remark>) {
+        let key = |remark: &Remark| (remark.diagnostic.span(), remark.diagnostic.message.clone());
+        let said: rustc_hash::FxHashSet<_> = all.iter().map(key).collect();
+        all.extend(self.remarks.into_iter().filter(|remark| !said.contains(&key(remark))));
+    }
+}
+
+/// After an error the program may be half rewritten: a caller that carries on works on a copy.
+pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outcome, Diagnostic> {
+    let started = Instant::now();
+    let mut remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
+    let mut changed = false;
+    for _ in 0..MOST_ROUNDS {
+        remarks.forget_what_was_left();
+        let calls = CallGraph::of(program);
+        effects::refresh(program, &calls);
+        // Nodes never change, so a copy of the statements is a copy of the old code.
+        let before: Vec<Block> = program.functions.iter().map(|function| function.body.clone()).collect();
+        let mut context = Context { remarks, calls, again: false };
+        (step.action)(program, &mut context)?;
+        remarks = context.remarks;
+        let differs = |(old, new): (&Block, &Function)| !Matcher::new(&new.ir, &new.ir).block(old, &new.body);
+        let changed_now = before.iter().zip(&program.functions).any(differs);
+        changed |= changed_now;
+        if !(changed_now && context.again) {
+            break;
+        }
+    }
+    let time = started.elapsed();
+    if options.verify {
+        let blame = format!("`{}` produced this, which is a bug in irlang", step.text);
+        verify::verify(program).map_err(|error| error.note(blame))?;
+    }
+    Ok(Outcome { changed, remarks: remarks.finish(), time })
+}

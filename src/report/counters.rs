@@ -1,0 +1,36 @@
+//! The counters of a run, alone or against those of another.
+
+use crate::diagnostic::words::grouped;
+use crate::engine::Counters;
+
+/// A row for each counter, with a column for `before` if there is one.
+pub fn table(before: Option<&Counters>, after: &Counters) -> String {
+    let Some(before) = before else {
+        return after.named().iter().map(|&(name, count)| format!("{name:<13}{:>15}\n", grouped(count))).collect();
+    };
+    let row = |((name, old), (_, new)): ((&str, u64), (&str, u64))| {
+        let row = format!("{name:<13}{:>15}{:>15}  {}", grouped(old), grouped(new), percentage(old, new));
+        format!("{}\n", row.trim_end())
+    };
+    let rows: String = before.named().into_iter().zip(after.named()).map(row).collect();
+    format!("{:<13}{:>15}{:>15}\n{rows}", "", "before", "after")
+}
+
+/// "ops 3,000 -> 2,001 (-33%)" for each counter that differs.
+pub fn changes(before: &Counters, after: &Counters) -> Vec<String> {
+    let differing = before.named().into_iter().zip(after.named()).filter(|(old, new)| old != new);
+    let describe = |((name, old), (_, new))| format!("{name} {} -> {} {}", grouped(old), grouped(new), percentage(old, new));
+    differing.map(|pair| describe(pair).trim_end().into()).collect()
+}
+
+fn percentage(old: u64, new: u64) -> String {
+    let change = (new as f64 / old as f64 - 1.0) * 100.0;
+    match change.abs() {
+        _ if old == new || old == 0 => String::new(),
+        // Neither "0%" nor "-100%" unless it is so.
+        ..0.1 => format!("({}<0.1%)", if new < old { "-" } else { "+" }),
+        ..1.0 => format!("({change:+.1}%)"),
+        _ if new > 0 && change < -99.0 => "(-99%)".into(),
+        _ => format!("({change:+.0}%)"),
+    }
+}

@@ -1,0 +1,104 @@
+//! The difference between two versions of a program, a function at a time, with the changed words marked.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use rustc_hash::FxHashMap;
+use similar::{Algorithm, DiffTag, TextDiff, capture_diff_slices};
+
+use crate::ir::{Program, Text, print};
+use crate::syntax::token::tokens;
+
+const CONTEXT_LINES: usize = 2;
+/// Past these sizes, words are not marked: it would take long and tell little.
+const MOST_PAIRS: usize = 2_500;
+const LONGEST_MARKED_LINE: usize = 2_000;
+
+/// The text of each function.
+pub struct Listing(Vec<(Text, String)>);
+
+impl Listing {
+    pub fn of(program: &Program) -> Listing {
+        let printer = print::Context::of(program);
+        Listing(program.functions.iter().map(|function| (function.name.clone(), printer.function(function))).collect())
+    }
+
+    /// Empty if the two read the same.
+    pub fn diff(&self, after: &Listing) -> String {
+        let mut old: FxHashMap<&Text, &str> = self.0.iter().map(|(name, text)| (name, text.as_str())).collect();
+        let mut text = String::new();
+        for (name, new) in &after.0 {
+            function(name, old.remove(name).unwrap_or(""), new, &mut text);
+        }
+        for (name, removed) in self.0.iter().filter(|(name, _)| old.contains_key(name)) {
+            function(name, removed, "", &mut text);
+        }
+        text
+    }
+}
+
+fn function(name: &str, old: &str, new: &str, text: &mut String) {
+    if old == new {
+        return;
+    }
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    // After the timeout the diff is still right, only longer than it need be.
+    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
+    let header = AnsiColor::Cyan.on_default();
+    for hunk in diff.grouped_ops(CONTEXT_LINES) {
+        let _ = writeln!(text, "{header}@@ {name}{header:#}");
+        for (tag, removed, added) in hunk.iter().map(|op| op.as_tag_tuple()) {
+            match tag {
+                DiffTag::Equal => old[removed].iter().for_each(|line| _ = writeln!(text, "{}", format!("  {line}").trim_end())),
+                _ => replacement(&old[removed], &new[added], text),
+            }
+        }
+    }
+}
+
+fn replacement(removed: &[&str], added: &[&str], text: &mut String) {
+    let (mut old_marks, mut new_marks) = (vec![vec![]; removed.len()], vec![vec![]; added.len()]);
+    let mut next = 0;
+    for (index, old) in removed.iter().enumerate().filter(|_| removed.len() * added.len() <= MOST_PAIRS) {
+        // A line's counterpart is the most similar one that keeps the order.
+        let candidates = (next..added.len()).filter_map(|at| Some((at, changed_words(old, added[at])?)));
+        if let Some((at, (marks, _))) = candidates.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
+            [old_marks[index], new_marks[at]] = marks;
+            next = at + 1;
+        }
+    }
+    removed.iter().zip(old_marks).for_each(|(old, marks)| line('-', AnsiColor::Red.on_default(), old, &marks, text));
+    added.iter().zip(new_marks).for_each(|(new, marks)| line('+', AnsiColor::Green.on_default(), new, &marks, text));
+}
+
+type Marks = Vec<Range<usize>>;
+
+/// The runs of tokens that differ in each line, and their share of all. `None` if the lines do not start alike.
+fn changed_words(old: &str, new: &str) -> Option<([Marks; 2], f32)> {
+    if old.len().max(new.len()) > LONGEST_MARKED_LINE {
+        return None;
+    }
+    let ranges = [old, new].map(|line| tokens(line).map(|(_, range)| range).collect::<Marks>());
+    let words = [(old, &ranges[0]), (new, &ranges[1])].map(|(line, ranges)| ranges.iter().map(|at| &line[at.clone()]).collect::<Vec<_>>());
+    let (mut marks, mut changed) = ([vec![], vec![]], 0);
+    for (tag, removed, added) in capture_diff_slices(Algorithm::Myers, &words[0], &words[1]).iter().map(|op| op.as_tag_tuple()) {
+        for (side, run) in [removed, added].into_iter().enumerate().filter(|(_, run)| tag != DiffTag::Equal && !run.is_empty()) {
+            marks[side].push(ranges[side][run.start].start..ranges[side][run.end - 1].end);
+            changed += run.len();
+        }
+    }
+    let share = changed as f32 / (words[0].len() + words[1].len()).max(1) as f32;
+    (words[0].first() == words[1].first() || share < 0.4).then_some((marks, share))
+}
+
+fn line(sign: char, style: Style, line: &str, marks: &Marks, text: &mut String) {
+    let (marked, mut position) = (style.invert(), 0);
+    let _ = write!(text, "{style}{sign} ");
+    for mark in marks {
+        let _ = write!(text, "{}{marked}{}{marked:#}{style}", &line[position..mark.start], &line[mark.clone()]);
+        position = mark.end;
+    }
+    let _ = writeln!(text, "{}{style:#}", &line[position..]);
+}

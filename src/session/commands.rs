@@ -1,0 +1,179 @@
+//! The table of REPL commands, and those that only move through or show the history.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::{Answer, Reply, Session, refuse, say};
+use crate::diagnostic::{Code, Diagnostic, words};
+use crate::passes::{self, PASSES, Pipeline};
+use crate::report::diff::Listing;
+use crate::report::highlight::highlight;
+use crate::report::manual;
+use crate::{files, report};
+
+/// What follows a command, as far as completion needs to know.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Argument {
+    None,
+    Path,
+    Passes,
+    Topic,
+    Other,
+}
+
+pub struct Command {
+    /// Its name, then its arguments. Those in brackets may be left out.
+    usage: &'static str,
+    help: &'static str,
+    pub argument: Argument,
+    run: fn(&mut Session, &str, &mut dyn Write) -> Answer,
+}
+
+impl Command {
+    pub fn name(&self) -> &'static str {
+        self.usage.split(' ').next().unwrap_or_default()
+    }
+}
+
+const fn command(
+    usage: &'static str,
+    help: &'static str,
+    argument: Argument,
+    run: fn(&mut Session, &str, &mut dyn Write) -> Answer,
+) -> Command {
+    Command { usage, help, argument, run }
+}
+
+#[rustfmt::skip]
+pub const COMMANDS: &[Command] = &[
+    command("load FILE", "start from a file", Argument::Path, |session, path, _| session.load(&as_path(path))),
+    command("reload", "read that file again", Argument::None, |session, _, _| session.reload()),
+    command("edit", "change the program in $EDITOR", Argument::None, |session, _, _| session.edit()),
+    command("save FILE", "write the program", Argument::Path, |session, path, _| session.save(path)),
+    command("reset", "forget everything", Argument::None, |session, _, _| session.reset()),
+    command("apply PASSES", "apply passes; for one, `:licm` will do", Argument::Passes, |session, list, _| session.apply(list)),
+    command("opt", "apply the standard pipeline", Argument::None, |session, _, _| session.transform(&Pipeline::standard(), ":opt")),
+    command("why [LINE]", "what the last pass did and left alone", Argument::Other, |session, line, _| session.why(line)),
+    command("show", "the program", Argument::None, |session, _, _| say(highlight(&session.program().to_string()))),
+    command("diff [A [B]]", "compare versions; by default, the last two", Argument::Other, |session, which, _| session.diff(which)),
+    command("history", "list the versions", Argument::None, |session, _, _| say(session.history.list())),
+    command("undo", "go back a version", Argument::None, |session, _, _| session.step(-1, "undo")),
+    command("redo", "go forward a version", Argument::None, |session, _, _| session.step(1, "redo")),
+    command("goto N", "go to a version", Argument::Other, |session, number, _| session.go_to(number)),
+    command("run", "run the program", Argument::None, |session, _, output| session.run(output)),
+    command("stats", "its counters, beside those of version 0", Argument::None, |session, _, _| session.stats()),
+    command("arg [NAME=VALUE]", "set a parameter, or list the inputs", Argument::Other, |session, pairs, _| session.set("arg", pairs)),
+    command("in NAME=FILE", "fill a buffer from a file, or `random:8x8`", Argument::Path, |session, pairs, _| session.set("in", pairs)),
+    command("out NAME=FILE", "have `:run` write a buffer", Argument::Path, |session, pairs, _| session.set("out", pairs)),
+    command("size NAME=WxH", "set the extents of an `out` buffer", Argument::Other, |session, pairs, _| session.set("size", pairs)),
+    command("entry NAME", "choose the function to run", Argument::Other, |session, name, _| session.set_entry(name)),
+    command("type EXPR", "the type of an expression", Argument::Other, |session, text, _| session.type_of(text)),
+    command("passes", "list the passes", Argument::None, |_, _, _| say(manual::pass_list())),
+    command("explain PASS|CODE", "the long text of a pass or an error", Argument::Topic, |_, topic, _| say(manual::explain(topic)?)),
+    command("help", "this list", Argument::None, |_, _, _| say(help())),
+    command("quit", "leave; so does Ctrl-D", Argument::None, |_, _, _| Ok(Reply::Quit)),
+];
+
+fn help() -> String {
+    let rows: String = COMMANDS.iter().map(|command| format!("  :{:<19}{}\n", command.usage, command.help)).collect();
+    format!("Type a statement, a `func`, an expression such as `(x*x + 1)*(x*x + y)`, or:\n{rows}")
+}
+
+/// A path as it is typed or completed: perhaps quoted or escaped, perhaps from `~`.
+pub fn as_path(text: &str) -> PathBuf {
+    let words = shlex::split(text).filter(|words| words.len() == 1 && !cfg!(windows));
+    let text = words.as_ref().map_or(text.trim_matches('"'), |words| &words[0]);
+    text.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or(text.into())
+}
+
+impl Session {
+    pub(super) fn command(&mut self, text: &str, output: &mut dyn Write) -> Answer {
+        let (name, rest) = text.split_at(text.find(|c: char| c.is_whitespace() || c == '(' || c == ',').unwrap_or(text.len()));
+        let name = match name {
+            "q" | "exit" => "quit",
+            "h" | "?" => "help",
+            name => name,
+        };
+        if passes::find(name).is_some() {
+            return self.apply(text);
+        }
+        let Some(command) = COMMANDS.iter().find(|command| command.name() == name) else {
+            let known = COMMANDS.iter().map(Command::name).chain(PASSES.iter().map(|pass| pass.name));
+            let help = words::did_you_mean(name, known).map_or("`:help` lists them".into(), |help| help.replacen('`', "`:", 1));
+            return refuse(format!("there is no command `:{}`", words::excerpt(name)), help);
+        };
+        let needs_argument = command.usage.split(' ').nth(1).is_some_and(|first| !first.starts_with('['));
+        match rest.trim() {
+            "" if needs_argument => refuse(format!("`:{name}` needs an argument"), format!("write `:{}`", command.usage)),
+            rest if !rest.is_empty() && command.argument == Argument::None => {
+                refuse(format!("`:{name}` takes no argument"), format!("write just `:{name}`"))
+            }
+            rest => (command.run)(self, rest, output),
+        }
+    }
+
+    fn reload(&mut self) -> Answer {
+        match self.file.clone() {
+            Some(path) => self.load(&path),
+            None => refuse("no file has been loaded", "write `:load FILE`"),
+        }
+    }
+
+    fn edit(&mut self) -> Answer {
+        Ok(Reply::Edit(self.draft.clone().unwrap_or_else(|| self.program().to_string())))
+    }
+
+    fn save(&mut self, path: &str) -> Answer {
+        let path = as_path(path);
+        files::write_atomically(&path, self.program().to_string().as_bytes())?;
+        say(format!("saved {}\n", path.display()))
+    }
+
+    fn reset(&mut self) -> Answer {
+        *self = Session::new(self.limits.clone());
+        say("the session is empty\n")
+    }
+
+    fn why(&mut self, line: &str) -> Answer {
+        let not_a_line = |_| Diagnostic::error(Code::Command, format!("`{line}` is not a line number"));
+        let line: Option<usize> = (!line.is_empty()).then(|| line.parse()).transpose().map_err(not_a_line)?;
+        let is_on_line = |span| self.sources.containing(span).map(|source| source.line_of(span.start)) == line;
+        let wanted = |remark: &&passes::Remark| line.is_none() || remark.diagnostic.labels.iter().any(|label| is_on_line(label.0));
+        match report::remarks(self.remarks.iter().filter(wanted), &self.sources) {
+            text if !text.is_empty() => say(text),
+            _ if self.remarks.is_empty() => say("no remarks: apply a pass, such as `:licm`, that has something to look at\n"),
+            _ => say("no remarks on that line of the source\n"),
+        }
+    }
+
+    fn diff(&mut self, which: &str) -> Answer {
+        let current = self.history.position();
+        let numbers: Vec<usize> = which.split_whitespace().map(|word| self.history.number(word)).collect::<Result<_, _>>()?;
+        let (old, new) = match numbers[..] {
+            [] => (current.saturating_sub(1), current),
+            [old] => (old, current),
+            [old, new] => (old, new),
+            _ => return refuse("`:diff` compares two versions", "write `:diff A B`"),
+        };
+        let [old, new] = [old, new].map(|number| Listing::of(&self.history.get(number).program));
+        say(Some(old.diff(&new)).filter(|diff| !diff.is_empty()).unwrap_or("no difference\n".into()))
+    }
+
+    fn step(&mut self, by: isize, verb: &str) -> Answer {
+        if !self.history.go_to(self.history.position().wrapping_add_signed(by)) {
+            return refuse(format!("there is nothing to {verb}"), "`:history` lists the versions");
+        }
+        self.arrive()
+    }
+
+    fn go_to(&mut self, number: &str) -> Answer {
+        let number = self.history.number(number)?;
+        self.history.go_to(number);
+        self.arrive()
+    }
+
+    fn arrive(&mut self) -> Answer {
+        (self.remarks, self.draft) = (self.history.current().remarks.clone(), None);
+        say(format!("now at [{}] {}\n", self.history.position(), self.history.current().label))
+    }
+}

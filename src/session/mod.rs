@@ -1,0 +1,124 @@
+//! The REPL's state and what each input does to it. It returns text, and knows nothing of the terminal.
+//!
+//! An input works on a copy of the program, and a version joins the history only once all has gone well. So an error,
+//! a fault or an interruption leaves no trace.
+
+mod code;
+mod commands;
+mod history;
+mod running;
+mod transform;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+pub use self::commands::{Argument, COMMANDS};
+use self::history::{History, Version};
+use crate::diagnostic::{Code, Diagnostic, Sources, words};
+use crate::engine::{Inputs, Limits};
+use crate::ir::{Program, walk};
+use crate::passes::Remark;
+use crate::report::diff::Listing;
+use crate::{load, syntax};
+
+pub enum Reply {
+    Text(String),
+    /// Let the user edit this text, and hand the result to [`Session::edited`].
+    Edit(String),
+    Quit,
+}
+
+type Answer = Result<Reply, Vec<Diagnostic>>;
+
+fn say(text: impl Into<String>) -> Answer {
+    Ok(Reply::Text(text.into()))
+}
+
+fn refuse(message: impl Into<String>, help: impl Into<String>) -> Answer {
+    Err(Diagnostic::error(Code::Command, message).help(help).into())
+}
+
+/// Whether more lines must follow before the text is one input.
+pub fn is_incomplete(text: &str) -> bool {
+    !text.trim_start().starts_with(':') && syntax::is_incomplete(text)
+}
+
+pub struct Session {
+    pub sources: Sources,
+    pub limits: Limits,
+    history: History,
+    inputs: Inputs,
+    file: Option<PathBuf>,
+    /// Those of the last pass, even if it changed nothing and so made no version.
+    remarks: Vec<Remark>,
+    /// An edit that had errors, for the next `:edit` to resume.
+    draft: Option<String>,
+    entries: usize,
+}
+
+impl Session {
+    pub fn new(limits: Limits) -> Session {
+        let history = History::starting_with(Version { label: "empty".into(), ..Version::default() });
+        let (sources, inputs, file, remarks, draft, entries) = Default::default();
+        Session { sources, limits, history, inputs, file, remarks, draft, entries }
+    }
+
+    pub fn version_number(&self) -> usize {
+        self.history.position()
+    }
+
+    fn program(&self) -> &Program {
+        &self.history.current().program
+    }
+
+    /// Every name in the program, for completion.
+    pub fn names(&self) -> Vec<String> {
+        let functions = self.program().functions.iter();
+        let in_function = |function: &crate::ir::Function| -> Vec<String> {
+            walk::binders(function).iter().map(|&var| &function.ir[var].name).chain([&function.name]).map(|name| name.to_string()).collect()
+        };
+        functions.flat_map(in_function).collect()
+    }
+
+    /// Takes a command or some code. What the program prints goes to `output` as it runs.
+    pub fn input(&mut self, text: &str, output: &mut dyn Write) -> Answer {
+        match text.trim().strip_prefix(':') {
+            Some(command) => self.command(command.trim_start(), output),
+            None if text.trim().is_empty() => say(""),
+            None => self.code(text, output),
+        }
+    }
+
+    fn commit(&mut self, program: Program, label: &str, remarks: Vec<Remark>, is_formula: bool) {
+        self.remarks.clone_from(&remarks);
+        self.draft = None;
+        self.history.push(Version { program, label: words::excerpt(label.trim()), remarks, is_formula });
+    }
+
+    /// Starts a new history. The inputs stay, for the parameters that the new program has too.
+    pub fn load(&mut self, path: &Path) -> Answer {
+        let program = load::program(path, &mut self.sources)?;
+        let label = format!("load {}", path.display());
+        self.history = History::starting_with(Version { program, label, ..Version::default() });
+        (self.file, self.remarks, self.draft) = (Some(path.into()), vec![], None);
+        self.inputs.entry = None;
+        let (_, entry) = self.entry(self.program())?;
+        say(format!("loaded {}\n{}\n", path.display(), crate::ir::print::Context::of(self.program()).signature(entry)))
+    }
+
+    pub fn edited(&mut self, text: String) -> Answer {
+        self.draft = Some(text.clone());
+        self.entries += 1;
+        let program = load::from_text(&format!("<edit {}>", self.entries), text, &mut self.sources).map_err(|mut errors| {
+            let last = errors.pop().map(|last| last.note("the program is as it was; `:edit` resumes this text"));
+            errors.into_iter().chain(last).collect::<Vec<_>>()
+        })?;
+        self.draft = None;
+        let diff = Listing::of(self.program()).diff(&Listing::of(&program));
+        if diff.is_empty() {
+            return say("no change\n");
+        }
+        self.commit(program, ":edit", vec![], false);
+        say(diff)
+    }
+}

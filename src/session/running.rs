@@ -1,0 +1,110 @@
+//! Inputs, and running the program on them.
+
+use std::io::{self, Write};
+
+use super::commands::as_path;
+use super::{Answer, Session, refuse, say};
+use crate::diagnostic::{Code, Diagnostic, words};
+use crate::engine::{Executable, Inputs, Run};
+use crate::ir::{FuncId, Function, Program};
+use crate::report::counters;
+
+impl Session {
+    pub(super) fn entry<'p>(&self, program: &'p Program) -> Result<(FuncId, &'p Function), Diagnostic> {
+        let chosen = self.inputs.entry.as_ref().and_then(|name| program.find(name));
+        let none = || Diagnostic::error(Code::Command, "there is no program yet").help("`:load` a file, or type a statement");
+        chosen.or(program.default_entry()).map(|id| (id, &program[id])).ok_or_else(none)
+    }
+
+    /// The inputs that concern this function. The others wait for a version that has their names.
+    pub(super) fn inputs_for(&self, function: &Function) -> Inputs {
+        let has = |name: &String| function.inputs().any(|var| *function.ir[var].name == **name);
+        let mut inputs = self.inputs.clone();
+        for pairs in [&mut inputs.args, &mut inputs.files, &mut inputs.sizes] {
+            pairs.retain(|(name, _)| has(name));
+        }
+        inputs.outputs.retain(|(name, _)| has(name));
+        inputs
+    }
+
+    pub(super) fn execute(&self, program: &Program, entry: FuncId, output: &mut dyn Write) -> Result<Run, Diagnostic> {
+        let arguments = self.inputs_for(&program[entry]).bind(&program[entry]).map_err(Diagnostic::for_repl)?;
+        let run = Executable::new(program).run(entry, arguments, &self.limits, output);
+        run.result.clone().map(|()| run)
+    }
+
+    pub(super) fn run(&mut self, output: &mut dyn Write) -> Answer {
+        let (id, entry) = self.entry(self.program())?;
+        let run = self.execute(self.program(), id, output)?;
+        let inputs = self.inputs_for(entry);
+        inputs.write_outputs(entry, &run.arguments)?;
+        let mut text: String = inputs.outputs.iter().map(|(_, path)| format!("wrote {}\n", path.display())).collect();
+        if let Some(param) = entry.params.iter().find(|param| param.is_out && inputs.outputs.is_empty()) {
+            text += &format!("done; to keep the result, write `:out {}=FILE`\n", entry.ir[param.var].name);
+        }
+        say(text)
+    }
+
+    pub(super) fn stats(&mut self) -> Answer {
+        let (id, entry) = self.entry(self.program())?;
+        let now = self.execute(self.program(), id, &mut io::sink())?.counters;
+        let first = &self.history.get(0).program;
+        let comparable = first.find(&entry.name).filter(|_| self.history.position() > 0);
+        let before = comparable.and_then(|id| self.execute(first, id, &mut io::sink()).ok());
+        say(counters::table(before.as_ref().map(|run| &run.counters), &now))
+    }
+
+    pub(super) fn set_entry(&mut self, name: &str) -> Answer {
+        let inputs = Inputs { entry: Some(name.into()), ..self.inputs.clone() };
+        inputs.entry(self.program()).map_err(Diagnostic::for_repl)?;
+        self.inputs = inputs;
+        say("")
+    }
+
+    /// `:arg`, `:in`, `:out` or `:size`. `NAME=` alone takes a setting back.
+    pub(super) fn set(&mut self, command: &str, pairs: &str) -> Answer {
+        if pairs.is_empty() {
+            return say(self.list_inputs());
+        }
+        let (_, entry) = self.entry(self.program())?;
+        let several = shlex::split(pairs).filter(|words| words.len() > 1 && words.iter().all(|word| word.find('=').is_some_and(|at| at > 0)));
+        let (mut inputs, mut added) = (self.inputs.clone(), Inputs::default());
+        for pair in several.unwrap_or(vec![pairs.into()]) {
+            let Some((name, value)) = pair.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {
+                return refuse(format!("`{}` has no `=`", words::excerpt(&pair)), format!("write `:{command} NAME=VALUE`"));
+            };
+            for inputs in [&mut inputs, &mut added] {
+                match command {
+                    "arg" => replace(&mut inputs.args, name, value, String::from),
+                    "size" => replace(&mut inputs.sizes, name, value, String::from),
+                    "in" => replace(&mut inputs.files, name, value, |path| as_path(path).display().to_string()),
+                    _ => replace(&mut inputs.outputs, name, value, as_path),
+                }
+            }
+        }
+        added.check(entry).map_err(Diagnostic::for_repl)?;
+        self.inputs = inputs;
+        say("")
+    }
+
+    fn list_inputs(&self) -> String {
+        let Inputs { args, files, sizes, outputs, .. } = &self.inputs;
+        let outputs = outputs.iter().map(|(name, path)| (name.clone(), path.display().to_string())).collect();
+        let all = [("arg", args), ("in", files), ("size", sizes), ("out", &outputs)];
+        let rows = all.iter().flat_map(|(command, pairs)| pairs.iter().map(move |(name, value)| format!(":{command} {name}={value}\n")));
+        Some(rows.collect::<String>()).filter(|text| !text.is_empty()).unwrap_or("no inputs are set\n".into())
+    }
+}
+
+fn replace<'a, T>(pairs: &mut Vec<(String, T)>, name: &str, value: &'a str, convert: impl Fn(&'a str) -> T) {
+    pairs.retain(|pair| pair.0 != name);
+    pairs.extend((!value.is_empty()).then(|| (name.into(), convert(value))));
+}
+
+impl Diagnostic {
+    /// The same error, naming REPL commands in place of command-line flags.
+    fn for_repl(self) -> Diagnostic {
+        let flags = ["arg", "in", "out", "size", "entry"];
+        self.reworded(|text| flags.iter().fold(text.into(), |text: String, flag| text.replace(&format!("--{flag}"), &format!(":{flag}"))))
+    }
+}
