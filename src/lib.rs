@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod diagnostic;
+mod engine;
 pub mod ir;
 pub mod limits;
 pub mod syntax;

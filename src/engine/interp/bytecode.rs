@@ -1,0 +1,233 @@
+//! The instructions of the register machine, and the tables that go with them.
+//!
+//! A register holds one lane, as [`Scalar::wrap`] leaves it, and a vector takes consecutive registers. A named buffer
+//! takes one for the reference and then one for each extent, so its shape outlives a `free`.
+
+use smallvec::SmallVec;
+
+use crate::diagnostic::Span;
+use crate::ir::{BinaryOp, Builtin, Function, Memory, Program, Scalar, Type, UnaryOp, VarId};
+
+/// A register, counted from the start of the current frame.
+pub type Reg = u32;
+/// The position of an instruction.
+pub type Pc = u32;
+
+/// What the dispatch loop does by itself. Arithmetic that names no type is on int32.
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub enum Instr {
+    /// Only carries a cost.
+    Nop,
+    Const { dst: Reg, value: u64 },
+    Move { dst: Reg, src: Reg },
+
+    Add { dst: Reg, a: Reg, b: Reg },
+    Sub { dst: Reg, a: Reg, b: Reg },
+    Mul { dst: Reg, a: Reg, b: Reg },
+    /// `a*b + c`
+    MulAdd { dst: Reg, a: Reg, b: Reg, c: Reg },
+    AddConst { dst: Reg, a: Reg, b: u64 },
+    MulConst { dst: Reg, a: Reg, b: u64 },
+    Int { op: BinaryOp, dst: Reg, a: Reg, b: Reg },
+    IntConst { op: BinaryOp, dst: Reg, a: Reg, b: u64 },
+    AddF32 { dst: Reg, a: Reg, b: Reg },
+    MulF32 { dst: Reg, a: Reg, b: Reg },
+    AddF64 { dst: Reg, a: Reg, b: Reg },
+    MulF64 { dst: Reg, a: Reg, b: Reg },
+    Binary { op: BinaryOp, ty: Scalar, dst: Reg, a: Reg, b: Reg },
+    BinaryConst { op: BinaryOp, ty: Scalar, dst: Reg, a: Reg, b: u64 },
+    Unary { op: UnaryOp, ty: Scalar, dst: Reg, a: Reg },
+    Convert { from: Scalar, to: Scalar, dst: Reg, a: Reg },
+    Select { dst: Reg, condition: Reg, a: Reg, b: Reg },
+    /// The operands are consecutive from `args`.
+    Builtin { builtin: Builtin, ty: Scalar, dst: Reg, args: Reg },
+
+    // Each of these has an `Access` too, which takes over when it would fault.
+    LoadByte { dst: Reg, buffer: Reg, index: Reg },
+    LoadInt { dst: Reg, buffer: Reg, index: Reg },
+    Load { ty: Scalar, dst: Reg, buffer: Reg, index: Reg },
+    Load2d { ty: Scalar, dst: Reg, buffer: Reg, x: Reg, y: Reg },
+    StoreByte { src: Reg, buffer: Reg, index: Reg },
+    StoreInt { src: Reg, buffer: Reg, index: Reg },
+    Store { ty: Scalar, src: Reg, buffer: Reg, index: Reg },
+    Store2d { ty: Scalar, src: Reg, buffer: Reg, x: Reg, y: Reg },
+
+    // Comparisons are of int64. Loops test at the bottom, so each backward jump is exactly one iteration.
+    Jump { to: Pc },
+    JumpEq { a: Reg, b: Reg, to: Pc },
+    JumpNe { a: Reg, b: Reg, to: Pc },
+    JumpLt { a: Reg, b: Reg, to: Pc },
+    JumpLe { a: Reg, b: Reg, to: Pc },
+    JumpEqConst { a: Reg, b: u64, to: Pc },
+    JumpNeConst { a: Reg, b: u64, to: Pc },
+    JumpLtConst { a: Reg, b: u64, to: Pc },
+    JumpLeConst { a: Reg, b: u64, to: Pc },
+    JumpGtConst { a: Reg, b: u64, to: Pc },
+    JumpGeConst { a: Reg, b: u64, to: Pc },
+    /// Turns the minimum in `var` and the extent in `last` into the value before the first and the last value, and
+    /// jumps to the loop's `ForNext`.
+    ForStart { var: Reg, last: Reg, to: Pc },
+    /// Unless `var` has reached `last`, steps it and jumps to the body.
+    ForNext { var: Reg, last: Reg, to: Pc },
+
+    /// The callee's frame starts at `window`, where the arguments already are and where the result will be.
+    Call { window: Reg, frame_size: u32, to: Pc },
+    Return { src: Reg },
+    /// Goes on if the condition holds.
+    Assert { condition: Reg, message: u32 },
+    Vector { op: VectorOp, lanes: u16, dst: Reg },
+    Service(Service),
+}
+
+/// An operation that fills several registers.
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub enum VectorOp {
+    Move { src: Reg },
+    Broadcast { src: Reg },
+    Ramp { ty: Scalar, base: Reg, stride: Reg },
+    Unary { op: UnaryOp, ty: Scalar, a: Reg },
+    Binary { op: BinaryOp, ty: Scalar, a: Reg, b: Reg },
+    Convert { from: Scalar, to: Scalar, a: Reg },
+    Reinterpret { from: Type, to: Scalar, a: Reg },
+    Select { per_lane: bool, condition: Reg, a: Reg, b: Reg },
+    /// The operands are consecutive from `args`.
+    Builtin { builtin: Builtin, ty: Scalar, args: Reg },
+}
+
+/// What the dispatch loop leaves to the rest of the machine, because it is slow anyway or may fault.
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub enum Service {
+    /// The load or store in the site's [`Access`].
+    Access,
+    New { element: Scalar, dst: Reg, extent: Reg },
+    /// The extents follow `buffer`.
+    Allocate { element: Scalar, memory: Memory, rank: u16, buffer: Reg, condition: Option<Reg> },
+    Free { buffer: Reg },
+    /// Ends the blocks of the latest `count` allocates.
+    Release { count: u32 },
+    CheckShape { dimension: u16, actual: Reg, expected: Reg },
+    Print { line: u32 },
+}
+
+impl Instr {
+    /// Where a jump or call leads.
+    pub fn target_mut(&mut self) -> Option<&mut Pc> {
+        use Instr::*;
+        match self {
+            Jump { to } | ForStart { to, .. } | ForNext { to, .. } | Call { to, .. } => Some(to),
+            JumpEq { to, .. } | JumpNe { to, .. } | JumpLt { to, .. } | JumpLe { to, .. } => Some(to),
+            JumpEqConst { to, .. } | JumpNeConst { to, .. } | JumpLtConst { to, .. } => Some(to),
+            JumpLeConst { to, .. } | JumpGtConst { to, .. } | JumpGeConst { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    pub fn target(mut self) -> Option<Pc> {
+        self.target_mut().copied()
+    }
+}
+
+/// A vector, or a scalar that stands for every lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub first: Reg,
+    pub is_vector: bool,
+}
+
+impl Operand {
+    pub fn lane(self, registers: &[u64], lane: usize) -> u64 {
+        registers[self.first as usize + if self.is_vector { lane } else { 0 }]
+    }
+}
+
+/// A load or store in its most general form.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub is_store: bool,
+    pub element: Scalar,
+    pub lanes: u16,
+    /// Where the value comes from or goes.
+    pub value: Reg,
+    pub buffer: Reg,
+    /// How many extents follow `buffer`. A `ref` has none.
+    pub rank: u16,
+    pub indices: SmallVec<[Operand; 2]>,
+    pub predicate: Option<Operand>,
+}
+
+/// What one execution of an instruction adds to `ops` and `branches`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    pub ops: u32,
+    pub branches: u32,
+}
+
+impl Cost {
+    pub const FREE: Cost = Cost { ops: 0, branches: 0 };
+    pub const OP: Cost = Cost { ops: 1, branches: 0 };
+    pub const BRANCH: Cost = Cost { ops: 0, branches: 1 };
+
+    pub fn plus_op(self) -> Cost {
+        Cost { ops: self.ops + 1, ..self }
+    }
+}
+
+/// What counters and diagnostics need to know of an instruction. It is kept apart so that the code stays dense.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub span: Span,
+    pub cost: Cost,
+    /// The buffer or reference that it names.
+    pub subject: Option<VarId>,
+    /// A position in [`Bytecode::accesses`].
+    pub access: Option<u32>,
+    /// A position in [`Bytecode::loops`].
+    pub innermost_loop: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LoopVariable {
+    pub var: VarId,
+    pub home: Reg,
+    pub outer: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PrintItem<'p> {
+    Text(&'p str),
+    Value(Type, Reg),
+}
+
+/// The code of one function.
+#[derive(Clone, Copy, Debug)]
+pub struct Routine {
+    pub start: Pc,
+    /// In registers. `u32::MAX` stands for more than can be addressed.
+    pub frame_size: u32,
+}
+
+pub struct Bytecode<'p> {
+    pub program: &'p Program,
+    pub instrs: Vec<Instr>,
+    /// One for each instruction.
+    pub sites: Vec<Site>,
+    /// One for each function, in the program's order.
+    pub routines: Vec<Routine>,
+    pub accesses: Vec<Access>,
+    pub loops: Vec<LoopVariable>,
+    pub print_lines: Vec<Vec<PrintItem<'p>>>,
+    pub assert_messages: Vec<&'p str>,
+}
+
+impl<'p> Bytecode<'p> {
+    pub fn function_at(&self, pc: usize) -> &'p Function {
+        &self.program.functions[self.routines.partition_point(|routine| routine.start as usize <= pc) - 1]
+    }
+
+    pub fn access_at(&self, pc: usize) -> Option<&Access> {
+        self.sites[pc].access.map(|access| &self.accesses[access as usize])
+    }
+}

@@ -1,0 +1,161 @@
+//! Translates the IR to bytecode, in one pass.
+//!
+//! Registers are handed out like a stack: variables as they come into scope, and temporaries above them.
+
+mod access;
+mod condition;
+mod expr;
+mod stmt;
+
+use super::bytecode::{Bytecode, Cost, Instr, Pc, Reg, Routine, Service, Site, VectorOp};
+use crate::diagnostic::Span;
+use crate::ir::walk::PerVar;
+use crate::ir::{Arena, Extent, Function, Program, VarId, VarKind};
+
+pub fn compile(program: &Program) -> Bytecode<'_> {
+    let (instrs, sites, routines, accesses, loops, print_lines, assert_messages) = Default::default();
+    let mut code = Bytecode { program, instrs, sites, routines, accesses, loops, print_lines, assert_messages };
+    for function in &program.functions {
+        let routine = Compiler::new(&mut code, &function.ir).function(function);
+        code.routines.push(routine);
+    }
+    // Until now a call has named its function, which may not have been compiled yet.
+    for instr in &mut code.instrs {
+        if let Instr::Call { frame_size, to, .. } = instr {
+            let callee = code.routines[*to as usize];
+            (*frame_size, *to) = (callee.frame_size, callee.start);
+        }
+    }
+    code
+}
+
+/// What a jump names until its function is complete: a position in [`Compiler::labels`].
+type Label = u32;
+
+/// Where `break` and `continue` lead.
+#[derive(Clone, Copy)]
+struct LoopExits {
+    next: Label,
+    end: Label,
+    /// How many allocates were in scope outside the loop.
+    allocates: u32,
+}
+
+/// Compiles one function.
+struct Compiler<'c, 'p> {
+    code: &'c mut Bytecode<'p>,
+    ir: &'p Arena,
+    /// The first register of each variable in scope.
+    homes: PerVar<Reg>,
+    /// The first register that is not in use.
+    top: Reg,
+    frame_size: u32,
+    labels: Vec<Pc>,
+    exits: Vec<LoopExits>,
+    /// How many allocates are in scope.
+    allocates: u32,
+    innermost_loop: Option<u32>,
+}
+
+impl<'c, 'p> Compiler<'c, 'p> {
+    fn new(code: &'c mut Bytecode<'p>, ir: &'p Arena) -> Self {
+        let (homes, labels, exits) = Default::default();
+        // Even a function that returns nothing writes its first register.
+        Compiler { code, ir, homes, top: 0, frame_size: 1, labels, exits, allocates: 0, innermost_loop: None }
+    }
+
+    fn function(mut self, function: &'p Function) -> Routine {
+        let start = self.code.instrs.len();
+        self.bind_parameters(function);
+        self.check_shapes(function);
+        self.block(&function.body);
+        self.emit(Instr::Return { src: 0 }, Cost::FREE, function.span);
+
+        let jumps = self.code.instrs[start..].iter_mut().filter(|instr| !matches!(instr, Instr::Call { .. }));
+        for target in jumps.filter_map(Instr::target_mut) {
+            *target = self.labels[*target as usize];
+        }
+        Routine { start: start as Pc, frame_size: self.frame_size.max(function.returns.lanes.into()) }
+    }
+
+    /// A size name needs no code: it is the register in which the buffer's extent arrives.
+    fn bind_parameters(&mut self, function: &Function) {
+        for param in &function.params {
+            let home = self.reserve(self.width(param.var));
+            self.homes[param.var] = home;
+            for (extent, register) in param.extents().iter().zip(home + 1..) {
+                if let Extent::Binds(size) = *extent {
+                    self.homes[size] = register;
+                }
+            }
+        }
+    }
+
+    fn check_shapes(&mut self, function: &Function) {
+        let (start, top) = (self.code.sites.len(), self.top);
+        for param in &function.params {
+            for (extent, dimension) in param.extents().iter().zip(0u16..) {
+                if let Extent::Equals(extent) = *extent {
+                    let actual = self.homes[param.var] + 1 + Reg::from(dimension);
+                    let expected = self.operand(extent);
+                    self.serve(Service::CheckShape { dimension, actual, expected }, self.ir[extent].span).subject =
+                        Some(param.var);
+                    self.top = top;
+                }
+            }
+        }
+        // The checks are part of the signature, not of the program's work.
+        self.code.sites[start..].iter_mut().for_each(|site| site.cost = Cost::FREE);
+    }
+
+    /// How many registers a variable takes.
+    fn width(&self, var: VarId) -> u16 {
+        self.ir[var].ty.lanes + self.rank(var)
+    }
+
+    fn rank(&self, var: VarId) -> u16 {
+        if let VarKind::Buffer { rank } = self.ir[var].kind { rank } else { 0 }
+    }
+
+    fn reserve(&mut self, count: u16) -> Reg {
+        let first = self.top;
+        self.top = first.saturating_add(count.into());
+        self.frame_size = self.frame_size.max(self.top);
+        first
+    }
+
+    fn emit(&mut self, instr: Instr, cost: Cost, span: Span) -> &mut Site {
+        let pc = self.code.instrs.len();
+        self.code.instrs.push(instr);
+        self.code.sites.push(Site { span, cost, subject: None, access: None, innermost_loop: self.innermost_loop });
+        &mut self.code.sites[pc]
+    }
+
+    /// Emits an instruction that costs nothing and cannot stop the run.
+    fn emit_free(&mut self, instr: Instr) {
+        self.emit(instr, Cost::FREE, Span::NONE);
+    }
+
+    fn serve(&mut self, service: Service, span: Span) -> &mut Site {
+        self.emit(Instr::Service(service), Cost::FREE, span)
+    }
+
+    fn copy(&mut self, dst: Reg, src: Reg, lanes: u16) {
+        match lanes {
+            _ if dst == src => {}
+            0 => {}
+            1 => self.emit_free(Instr::Move { dst, src }),
+            _ => self.emit_free(Instr::Vector { op: VectorOp::Move { src }, lanes, dst }),
+        }
+    }
+
+    fn label(&mut self) -> Label {
+        self.labels.push(0);
+        self.labels.len() as Label - 1
+    }
+
+    /// Makes `label` stand for the next instruction.
+    fn place(&mut self, label: Label) {
+        self.labels[label as usize] = self.code.instrs.len() as Pc;
+    }
+}

@@ -1,0 +1,147 @@
+//! Compiles statements.
+
+use super::{Compiler, Label, LoopExits};
+use crate::diagnostic::Span;
+use crate::engine::interp::bytecode::{Cost, Instr, LoopVariable, PrintItem, Service};
+use crate::ir::walk::deeper;
+use crate::ir::{Allocate, Arm, Block, ExprId, Loop, Memory, Printed, Stmt, StmtKind};
+
+impl<'p> Compiler<'_, 'p> {
+    pub(super) fn block(&mut self, block: &'p Block) {
+        let (top, allocates) = (self.top, self.allocates);
+        deeper(|| block.iter().for_each(|stmt| self.stmt(stmt)));
+        self.release_down_to(allocates);
+        (self.top, self.allocates) = (top, allocates);
+    }
+
+    fn stmt(&mut self, stmt: &'p Stmt) {
+        let (top, span) = (self.top, stmt.span);
+        match &stmt.kind {
+            // These two keep their registers until the block ends.
+            StmtKind::Let { var, value } => return self.homes[*var] = self.push(*value),
+            StmtKind::Allocate(allocate) => return self.allocate(allocate, span),
+
+            StmtKind::Assign { var, value } => self.evaluate(*value, self.homes[*var]),
+            StmtKind::Store(store) => self.store(store),
+            StmtKind::Free(var) => self.serve(Service::Free { buffer: self.homes[*var] }, span).subject = Some(*var),
+            StmtKind::For(header) => self.for_loop(header, span),
+            StmtKind::While { condition, body } => self.while_loop(*condition, body),
+            StmtKind::If { arms, otherwise } => self.if_chain(arms, otherwise),
+            StmtKind::Block { body, .. } => self.block(body),
+            StmtKind::Break => self.leave_body(|exits| exits.end),
+            StmtKind::Continue => self.leave_body(|exits| exits.next),
+            StmtKind::Return(value) => self.return_value(*value, span),
+            StmtKind::Assert { condition, message } => self.assert(*condition, message),
+            StmtKind::Print(items) => self.print(items, span),
+            StmtKind::Call(call) => self.evaluate(*call, top),
+            StmtKind::Note(_) => {}
+        }
+        self.top = top;
+    }
+
+    fn allocate(&mut self, allocate: &Allocate, span: Span) {
+        let buffer = self.reserve(1);
+        for &extent in &allocate.extents {
+            self.push(extent);
+        }
+        let top = self.top;
+        let condition = allocate.condition.map(|condition| self.operand(condition));
+        let element = self.ir[allocate.buffer].ty.element().storage();
+        let (memory, rank) = (allocate.memory.unwrap_or(Memory::Heap), self.rank(allocate.buffer));
+        self.serve(Service::Allocate { element, memory, rank, buffer, condition }, span).subject =
+            Some(allocate.buffer);
+        self.homes[allocate.buffer] = buffer;
+        self.allocates += 1;
+        self.top = top;
+    }
+
+    /// Ends all but the outermost `kept` of the allocates in scope.
+    fn release_down_to(&mut self, kept: u32) {
+        if self.allocates > kept {
+            self.serve(Service::Release { count: self.allocates - kept }, Span::NONE);
+        }
+    }
+
+    fn for_loop(&mut self, header: &'p Loop, span: Span) {
+        let (var, last) = (self.push(header.min), self.push(header.extent));
+        self.homes[header.var] = var;
+        let (next, end) = (self.label(), self.label());
+        self.emit_free(Instr::ForStart { var, last, to: next });
+
+        let outer = self.innermost_loop.replace(self.code.loops.len() as u32);
+        self.code.loops.push(LoopVariable { var: header.var, home: var, outer });
+        let start = self.loop_body(&header.body, next, end);
+        self.emit(Instr::ForNext { var, last, to: start }, Cost::FREE, span);
+        self.innermost_loop = outer;
+        self.place(end);
+    }
+
+    fn while_loop(&mut self, condition: ExprId, body: &'p Block) {
+        let (next, end) = (self.label(), self.label());
+        self.emit_free(Instr::Jump { to: next });
+        let start = self.loop_body(body, next, end);
+        self.jump_if(condition, true, start, Cost::BRANCH);
+        self.place(end);
+    }
+
+    /// Places `next` after the body, and gives the label of its start.
+    fn loop_body(&mut self, body: &'p Block, next: Label, end: Label) -> Label {
+        let start = self.label();
+        self.place(start);
+        self.exits.push(LoopExits { next, end, allocates: self.allocates });
+        self.block(body);
+        self.exits.pop();
+        self.place(next);
+        start
+    }
+
+    fn leave_body(&mut self, choose: fn(LoopExits) -> Label) {
+        if let Some(&exits) = self.exits.last() {
+            self.release_down_to(exits.allocates);
+            self.emit_free(Instr::Jump { to: choose(exits) });
+        }
+    }
+
+    fn if_chain(&mut self, arms: &'p [Arm], otherwise: &'p Block) {
+        let end = self.label();
+        for (position, arm) in arms.iter().enumerate() {
+            let next_arm = self.label();
+            self.jump_if(arm.condition, false, next_arm, Cost::BRANCH);
+            self.block(&arm.body);
+            if position + 1 < arms.len() || !otherwise.is_empty() {
+                self.emit_free(Instr::Jump { to: end });
+            }
+            self.place(next_arm);
+        }
+        self.block(otherwise);
+        self.place(end);
+    }
+
+    fn return_value(&mut self, value: Option<ExprId>, span: Span) {
+        let mut src = value.map_or(0, |value| self.operand(value));
+        self.release_down_to(0);
+        // `Return` itself moves only one lane.
+        if let Some(ty) = value.map(|value| self.ir[value].ty).filter(|ty| ty.is_vector()) {
+            self.copy(0, src, ty.lanes);
+            src = 0;
+        }
+        self.emit(Instr::Return { src }, Cost::FREE, span);
+    }
+
+    fn assert(&mut self, condition: ExprId, message: &'p str) {
+        let instr =
+            Instr::Assert { condition: self.operand(condition), message: self.code.assert_messages.len() as u32 };
+        self.code.assert_messages.push(message);
+        self.emit(instr, Cost::FREE, self.ir[condition].span);
+    }
+
+    fn print(&mut self, items: &'p [Printed], span: Span) {
+        let evaluated = items.iter().map(|item| match item {
+            Printed::Text(text) => PrintItem::Text(text),
+            Printed::Value(value) => PrintItem::Value(self.ir[*value].ty, self.operand(*value)),
+        });
+        let line = evaluated.collect();
+        self.serve(Service::Print { line: self.code.print_lines.len() as u32 }, span);
+        self.code.print_lines.push(line);
+    }
+}

@@ -1,0 +1,82 @@
+//! The interpreter, which defines what a program does and counts what it costs.
+//!
+//! [`compile`] turns the IR into register [`bytecode`], and a [`machine`] runs that over a [`heap`]. Once it stops,
+//! [`flow`] works out the counters, and [`report`] explains the [`fault`] if there was one.
+
+mod bytecode;
+mod compile;
+mod fault;
+mod flow;
+mod heap;
+mod machine;
+mod report;
+
+use std::io;
+
+use super::{Argument, Counters, Limits, Run};
+use crate::diagnostic::{Code, Diagnostic, words};
+use crate::ir::{FuncId, Function, Param, Program};
+use bytecode::Bytecode;
+use machine::Machine;
+
+/// A program that is ready to run, any number of times.
+pub struct Executable<'p> {
+    code: Bytecode<'p>,
+}
+
+impl<'p> Executable<'p> {
+    pub fn new(program: &'p Program) -> Executable<'p> {
+        Executable { code: compile::compile(program) }
+    }
+
+    /// Calls `entry` with an argument for each parameter. Writes what it prints, then the value that it returns.
+    pub fn run(&self, entry: FuncId, mut arguments: Vec<Argument>, limits: &Limits, output: &mut dyn io::Write) -> Run {
+        let function = &self.code.program[entry];
+        if let Err(mismatch) = check_arguments(function, &arguments) {
+            return Run { counters: Counters::default(), arguments, result: Err(mismatch) };
+        }
+        let mut machine = Machine::new(&self.code, limits, output);
+        let (counters, result) = match machine.enter(entry, &mut arguments) {
+            Ok(()) => {
+                let outcome = machine.run(function.returns);
+                let counters = flow::count(&machine, entry, outcome.is_err());
+                (counters, outcome.map_err(|fault| report::explain(&machine, fault)))
+            }
+            Err(fault) => (Counters::default(), Err(report::explain(&machine, fault))),
+        };
+        machine.give_back(&mut arguments);
+        Run { counters, arguments, result }
+    }
+}
+
+/// The bytecode trusts its types, so what comes from outside is checked first.
+fn check_arguments(function: &Function, arguments: &[Argument]) -> Result<(), Diagnostic> {
+    if arguments.len() != function.params.len() {
+        let wanted = words::count(function.params.len(), "argument");
+        let message = format!("`{}` takes {wanted}, but was given {}", function.name, arguments.len());
+        return Err(Diagnostic::error(Code::Input, message).label(function.span, "defined here"));
+    }
+    match function.params.iter().zip(arguments).find(|(param, argument)| !fits(function, param, argument)) {
+        None => Ok(()),
+        Some((param, _)) => {
+            let var = &function.ir[param.var];
+            let message = format!("the argument for `{}` does not have its type or shape", var.name);
+            Err(Diagnostic::error(Code::Input, message).label(var.span, "declared here"))
+        }
+    }
+}
+
+fn fits(function: &Function, param: &Param, argument: &Argument) -> bool {
+    let ty = function.ir[param.var].ty;
+    match (&param.shape, argument) {
+        (None, Argument::Value(lanes)) if ty.is_ref() => *lanes == [0],
+        (None, Argument::Value(lanes)) => lanes.len() == usize::from(ty.lanes),
+        (Some(shape), Argument::Buffer(buffer)) => {
+            let times = |bytes: usize, &extent: &i32| Some(bytes.saturating_mul(extent.try_into().ok()?));
+            buffer.element == ty.element().storage()
+                && buffer.extents.len() == shape.len()
+                && buffer.extents.iter().try_fold(buffer.element.bytes(), times) == Some(buffer.bytes.len())
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,50 @@
+//! Running programs: what a run is given, and what it gives back.
+
+mod buffer;
+mod counters;
+mod interp;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub use buffer::Buffer;
+pub use counters::Counters;
+pub use interp::Executable;
+
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+
+/// What one parameter of the entry is given.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// The bits of each lane. A reference can only be null, which is 0.
+    Value(Vec<u64>),
+    Buffer(Buffer),
+}
+
+/// When to give up on a run.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// A step is a loop iteration or a call. A run of exactly this many succeeds.
+    pub max_steps: u64,
+    /// Bytes of buffers, the entry's included, and of call frames.
+    pub max_memory: u64,
+    /// Setting it stops the run within a few thousand steps.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { max_steps: u64::MAX, max_memory: limits::DEFAULT_MEMORY, interrupt: Arc::default() }
+    }
+}
+
+/// How a run went.
+#[derive(Debug)]
+pub struct Run {
+    /// What was done up to the end, or up to the fault.
+    pub counters: Counters,
+    /// The arguments, with the buffers as the run left them.
+    pub arguments: Vec<Argument>,
+    pub result: Result<(), Diagnostic>,
+}
