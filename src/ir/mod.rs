@@ -3,6 +3,7 @@
 pub mod arith;
 mod builtin;
 pub mod equal;
+pub mod eval;
 mod expr;
 pub mod names;
 mod operator;

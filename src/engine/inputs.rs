@@ -1,0 +1,146 @@
+//! What the user gives a run and wants saved from it, as the flags spell it.
+
+mod binder;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use self::binder::Binder;
+use super::buffer::Buffer;
+use super::{Argument, formats};
+use crate::diagnostic::{Code, Diagnostic, words};
+use crate::files;
+use crate::ir::{FuncId, Function, Param, Program, VarKind};
+
+/// Each list pairs a name with what it is given. The last of a repeated name wins.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    /// `--entry blur`
+    pub entry: Option<String>,
+    /// `--arg n=3`
+    pub args: Vec<(String, String)>,
+    /// `--in image=photo.png`
+    pub files: Vec<(String, String)>,
+    /// Buffers that are in memory already. They come before `files`.
+    pub buffers: Vec<(String, Buffer)>,
+    /// `--out result=out.npy`
+    pub outputs: Vec<(String, PathBuf)>,
+    /// `--size result=640x480`
+    pub sizes: Vec<(String, String)>,
+}
+
+impl Inputs {
+    /// The function that the run starts in.
+    pub fn entry(&self, program: &Program) -> Result<FuncId, Diagnostic> {
+        let Some(name) = &self.entry else {
+            return program.default_entry().ok_or_else(|| bad_input("the program has nothing to run".into()));
+        };
+        program.find(name).ok_or_else(|| {
+            let names: Vec<&str> = program.functions.iter().map(|function| &*function.name).collect();
+            bad_input(format!("there is no function `{name}`")).maybe_help(suggest(name, &names))
+        })
+    }
+
+    /// An argument for each parameter of `function`.
+    pub fn bind(&self, function: &Function) -> Result<Vec<Argument>, Diagnostic> {
+        Ok(self.bind_all(function, false)?.0)
+    }
+
+    /// Like [`Inputs::bind`], but makes up whatever is missing, and says whether anything was.
+    pub fn bind_with_samples(&self, function: &Function) -> Result<(Vec<Argument>, bool), Diagnostic> {
+        self.bind_all(function, true)
+    }
+
+    /// Saves every buffer that `--out` names, or none of them.
+    pub fn write_outputs(&self, function: &Function, arguments: &[Argument]) -> Result<(), Diagnostic> {
+        let encode = |(path, buffer): (&PathBuf, &Buffer)| Ok((path.clone(), formats::encode(path, buffer)?));
+        let encoded: Result<Vec<_>, Diagnostic> = self.saved(function, arguments)?.into_iter().map(encode).collect();
+        files::write_all_atomically(&encoded?)
+    }
+
+    fn bind_all(&self, function: &Function, may_make_up: bool) -> Result<(Vec<Argument>, bool), Diagnostic> {
+        self.check_names(function)?;
+        let (arguments, made_up) = Binder::new(self, function, may_make_up).bind()?;
+        for (path, buffer) in self.saved(function, &arguments)? {
+            let writable = formats::check_writable(path, buffer.element, &buffer.extents);
+            // The flag is at fault, as there is no data yet.
+            writable.map_err(|mut error| {
+                error.code = Some(Code::Input);
+                error
+            })?;
+        }
+        Ok((arguments, made_up))
+    }
+
+    /// The buffer that goes to each file.
+    fn saved<'a>(
+        &'a self,
+        function: &Function,
+        arguments: &'a [Argument],
+    ) -> Result<BTreeMap<&'a PathBuf, &'a Buffer>, Diagnostic> {
+        let mut saved = BTreeMap::new();
+        for (param, argument) in function.params.iter().zip(arguments) {
+            if let (Some(path), Argument::Buffer(buffer)) =
+                (last(&self.outputs, &function.ir[param.var].name), argument)
+                && saved.insert(path, buffer).is_some()
+            {
+                return Err(bad_input(format!("two buffers would be written to {}", path.display())));
+            }
+        }
+        Ok(saved)
+    }
+
+    /// Refuses a name that its flag cannot apply to, since ignoring it would hide a slip.
+    fn check_names(&self, function: &Function) -> Result<(), Diagnostic> {
+        let ir = &function.ir;
+        let buffers = |wanted: fn(&Param) -> bool| -> Vec<&str> {
+            let params = function.params.iter().filter(|param| param.shape.is_some() && wanted(param));
+            params.map(|param| &*ir[param.var].name).collect()
+        };
+        let scalars = function.inputs().filter(|&var| !ir[var].ty.is_ref()).map(|var| &*ir[var].name).collect();
+        let given_data = [names(&self.files), names(&self.buffers)].concat();
+        for (flag, given, noun, allowed) in [
+            ("--arg", names(&self.args), "scalar parameter or size", scalars),
+            ("--in", given_data, "input buffer", buffers(|param| !param.is_out)),
+            ("--size", names(&self.sizes), "`out` buffer", buffers(|param| param.is_out)),
+            ("--out", names(&self.outputs), "buffer", buffers(|_| true)),
+        ] {
+            if let Some(name) = given.into_iter().find(|name| !allowed.contains(name)) {
+                let error = bad_input(format!("{flag} names `{name}`, but `{}` has no such {noun}", function.name));
+                return Err(error.maybe_help(right_flag(function, name).or_else(|| suggest(name, &allowed))));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How to set `name`, if the function has it after all.
+fn right_flag(function: &Function, name: &str) -> Option<String> {
+    let var = function.inputs().find(|&var| *function.ir[var].name == *name)?;
+    let is_out = function.params.iter().any(|param| param.var == var && param.is_out);
+    Some(match function.ir[var].kind {
+        VarKind::Buffer { .. } if is_out => format!("`{name}` starts as zeros; save it with `--out {name}=FILE`"),
+        VarKind::Buffer { .. } => format!("`{name}` is an input buffer: use `--in {name}=FILE`"),
+        _ if function.ir[var].ty.is_ref() => format!("`{name}` is a reference, which in the entry is always null"),
+        _ => format!("`{name}` is not a buffer: use `--arg {name}=VALUE`"),
+    })
+}
+
+fn suggest(name: &str, choices: &[&str]) -> Option<String> {
+    let all = || format!("choose {}", words::list(choices.iter().map(|choice| format!("`{choice}`")), "or"));
+    words::did_you_mean(name, choices.iter().copied()).or_else(|| (1..=12).contains(&choices.len()).then(all))
+}
+
+fn names<T>(pairs: &[(String, T)]) -> Vec<&str> {
+    pairs.iter().map(|(name, _)| name.as_str()).collect()
+}
+
+fn last<'a, T>(pairs: &'a [(String, T)], name: &str) -> Option<&'a T> {
+    pairs.iter().rfind(|pair| pair.0 == name).map(|pair| &pair.1)
+}
+
+fn bad_input(message: String) -> Diagnostic {
+    Diagnostic::error(Code::Input, message)
+}
