@@ -62,6 +62,7 @@ impl Kind {
             Kind::Pgm if channels != 1 => "needs 1 channel",
             Kind::Ppm if channels != 3 => "needs 3 channels",
             Kind::Jpeg | Kind::Pnm if !matches!(channels, 1 | 3) => "needs 1 or 3 channels",
+            Kind::Ppm | Kind::Pnm if channels == 3 && element != Scalar::U8 => "needs uint8 for colour",
             _ if !(1..=4).contains(&channels) => "needs 1 to 4 channels",
             _ => return Ok(layout.map(i32::unsigned_abs)),
         }))

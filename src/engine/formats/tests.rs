@@ -27,9 +27,9 @@ fn npy_file(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
 #[test]
 fn lossless_formats_round_trip() {
     let tables = Scalar::ALL.into_iter().flat_map(|element| ["a.npy", "a.CSV"].map(|name| (name, element, vec![3, 2])));
-    let pictures = [("a.PNG", 1), ("a.png", 2), ("a.png", 3), ("a.png", 4), ("a.pgm", 1), ("a.ppm", 3), ("a.pam", 4)];
+    let pictures = [("a.PNG", 1), ("a.png", 2), ("a.png", 3), ("a.png", 4), ("a.pgm", 1), ("a.pam", 3), ("a.pam", 4)];
     let pictures = pictures.into_iter().flat_map(|(name, depth)| [U8, U16].map(|ty| (name, ty, vec![3, 2, depth])));
-    for (name, element, extents) in tables.chain(pictures) {
+    for (name, element, extents) in tables.chain(pictures).chain([("a.ppm", U8, vec![3, 2, 3])]) {
         let buffer = Buffer::random(element, extents, 1).unwrap();
         let bytes = encode(Path::new(name), &buffer).unwrap();
         assert_eq!(read_from(name, &bytes, element, buffer.extents.len()), Ok(buffer), "{name}");
