@@ -16,7 +16,9 @@ pub fn constant_size(ir: &Arena, extents: &[ExprId]) -> Option<i128> {
 
 /// Whether the indices are sure to lie within the extents.
 pub fn are_within(ir: &Arena, indices: &[ExprId], extents: &[ExprId]) -> bool {
-    let below = |index: ExprId, end: Option<i128>| ir.as_integer(index).zip(end).is_some_and(|(at, end)| (0..end).contains(&at));
+    let below = |index: ExprId, end: Option<i128>| {
+        ir.as_integer(index).zip(end).is_some_and(|(at, end)| (0..end).contains(&at))
+    };
     match *indices {
         [flat] => below(flat, constant_size(ir, extents)),
         _ => indices.iter().zip(extents).all(|(&index, &extent)| below(index, ir.as_integer(extent))),

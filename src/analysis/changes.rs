@@ -70,8 +70,10 @@ impl Changes {
             }
             _ => false,
         };
-        graph.reads(ir, reader).iter().filter_map(|region| self.written.get(region)).find_map(|writes| {
-            writes.iter().find(|write| !misses(write)).or(writes.get(STORES_COMPARED))
-        })
+        graph
+            .reads(ir, reader)
+            .iter()
+            .filter_map(|region| self.written.get(region))
+            .find_map(|writes| writes.iter().find(|write| !misses(write)).or(writes.get(STORES_COMPARED)))
     }
 }

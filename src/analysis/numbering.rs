@@ -16,7 +16,12 @@ impl Number {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
-    Node { op: Op, ty: Type, args: [Number; 2], version: u32 },
+    Node {
+        op: Op,
+        ty: Type,
+        args: [Number; 2],
+        version: u32,
+    },
     /// Two arguments taken as one, so that a key has a fixed size.
     Pair(Number, Number),
 }
@@ -55,7 +60,8 @@ impl Numbering {
 
     /// The number of a whole expression, by its structure alone.
     pub fn expr(&mut self, ir: &Arena, expr: ExprId) -> Number {
-        let args: smallvec::SmallVec<[Number; 4]> = deeper(|| ir.args(expr).iter().map(|&arg| self.expr(ir, arg)).collect());
+        let args: smallvec::SmallVec<[Number; 4]> =
+            deeper(|| ir.args(expr).iter().map(|&arg| self.expr(ir, arg)).collect());
         self.node(ir[expr].op, ir[expr].ty, &args, 0)
     }
 }

@@ -173,12 +173,16 @@ impl From<LimitArgs> for Limits {
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.trim().into(), value.trim().into())).ok_or("expected a name, `=` and a value")
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.trim().into()))
+        .ok_or("expected a name, `=` and a value")
 }
 
 fn bytes(text: &str) -> Result<u64, &'static str> {
     let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let power = ["", "K", "M", "G", "T"].iter().position(|&name| name == unit.trim().to_uppercase().trim_end_matches(['I', 'B']));
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|&name| name == unit.trim().to_uppercase().trim_end_matches(['I', 'B']));
     let size = digits.parse::<u64>().ok().zip(power).and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
     size.ok_or("expected a whole number of bytes, perhaps followed by K, M or G")
 }

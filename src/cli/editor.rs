@@ -56,14 +56,18 @@ impl Completer for Assistant {
             _ if command.is_some() => names.collect(),
             _ => {
                 let types = crate::ir::Scalar::ALL.map(|scalar| scalar.name());
-                let built_in: Vec<&str> = check::built_in_names().chain(types).chain(KEYWORDS.split_whitespace()).collect();
+                let built_in: Vec<&str> =
+                    check::built_in_names().chain(types).chain(KEYWORDS.split_whitespace()).collect();
                 names.chain(built_in).collect()
             }
         };
         choices.retain(|choice| choice.starts_with(word));
         choices.sort_unstable();
         choices.dedup();
-        Ok((before.len(), choices.into_iter().map(|choice| Pair { display: choice.into(), replacement: choice.into() }).collect()))
+        Ok((
+            before.len(),
+            choices.into_iter().map(|choice| Pair { display: choice.into(), replacement: choice.into() }).collect(),
+        ))
     }
 }
 
@@ -92,10 +96,12 @@ impl Validator for Assistant {
 
 /// Lets the user change `text` in `$VISUAL` or `$EDITOR`.
 pub fn edit(text: &str) -> Result<String, Diagnostic> {
-    let setting = ["VISUAL", "EDITOR"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+    let setting =
+        ["VISUAL", "EDITOR"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
     let setting = setting.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }.into());
     let failed = |cause: String| {
-        Diagnostic::error(Code::Command, format!("the editor `{setting}` failed: {cause}")).help("set EDITOR to the command that starts yours")
+        Diagnostic::error(Code::Command, format!("the editor `{setting}` failed: {cause}"))
+            .help("set EDITOR to the command that starts yours")
     };
     let words = shlex::split(&setting).unwrap_or_default();
     let (program, flags) = words.split_first().ok_or_else(|| failed("that is not a command".into()))?;

@@ -26,7 +26,8 @@ pub fn repl(file: Option<&Path>, limits: Limits, output: &mut Output) -> Status 
     let mut repl = Repl { session: Session::new(limits), output, has_failed: false, has_quit: false };
     let is_interactive = io::stdin().is_terminal();
     if is_interactive {
-        repl.output.plain(&format!("irlang {}. `:help` lists the commands; Ctrl-D leaves.\n", env!("CARGO_PKG_VERSION")))?;
+        repl.output
+            .plain(&format!("irlang {}. `:help` lists the commands; Ctrl-D leaves.\n", env!("CARGO_PKG_VERSION")))?;
     }
     if let Some(path) = file {
         let answer = repl.session.load(path);
@@ -90,7 +91,8 @@ impl Repl<'_> {
     fn interact(&mut self) -> rustyline::Result<()> {
         let interrupt = self.session.limits.interrupt.clone();
         ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
-        let config = Config::builder().completion_type(CompletionType::List).max_history_size(1000)?.auto_add_history(true);
+        let config =
+            Config::builder().completion_type(CompletionType::List).max_history_size(1000)?.auto_add_history(true);
         let mut editor = Editor::with_config(config.build())?;
         // The history is a convenience: a home that cannot be read or written does not stop the REPL.
         let history = history_file().inspect(|path| _ = editor.load_history(path));
@@ -104,7 +106,9 @@ impl Repl<'_> {
                 }
                 Err(ReadlineError::Interrupted) => {}
                 Err(ReadlineError::Eof) => break,
-                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => inform("that was not UTF-8\n"),
+                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                    inform("that was not UTF-8\n")
+                }
                 Err(error) => return Err(error),
             }
         }

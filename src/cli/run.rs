@@ -42,7 +42,8 @@ pub fn run(args: RunArgs, sources: &mut Sources, output: &mut Output) -> Status 
     match args.stats {
         None => {}
         Some(Format::Human) => {
-            let before = original.map(|original| Executable::new(&original).run(entry, spare, &limits, &mut io::sink()));
+            let before =
+                original.map(|original| Executable::new(&original).run(entry, spare, &limits, &mut io::sink()));
             inform(&counters::table(before.as_ref().map(|before| &before.counters), &run.counters));
         }
         Some(Format::Json) => {

@@ -30,7 +30,9 @@ impl Output {
 
     pub fn plain(&mut self, text: &str) -> Result<(), Diagnostic> {
         match self.write_all(text.as_bytes()).and_then(|()| self.flush()) {
-            Err(error) if !self.is_closed => Err(Diagnostic::error(Code::File, format!("cannot write the output: {error}"))),
+            Err(error) if !self.is_closed => {
+                Err(Diagnostic::error(Code::File, format!("cannot write the output: {error}")))
+            }
             _ => Ok(()),
         }
     }
@@ -43,7 +45,8 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let result = self.stream.write_all(bytes).and_then(|()| if self.is_terminal { self.stream.flush() } else { Ok(()) });
+        let result =
+            self.stream.write_all(bytes).and_then(|()| if self.is_terminal { self.stream.flush() } else { Ok(()) });
         self.watch(result).map(|()| bytes.len())
     }
 

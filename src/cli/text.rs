@@ -23,7 +23,10 @@ fn for_each_file(paths: &[PathBuf], mut work: impl FnMut(&Path, &mut Sources) ->
 pub fn check(paths: &[PathBuf], format: Format, output: &mut Output) -> Status {
     for_each_file(paths, |path, sources| match load::program(path, sources) {
         Err(errors) if format == Format::Json => {
-            errors.iter().take(limits::ERRORS).try_for_each(|error| output.plain(&format!("{}\n", to_json(error, sources))))?;
+            errors
+                .iter()
+                .take(limits::ERRORS)
+                .try_for_each(|error| output.plain(&format!("{}\n", to_json(error, sources))))?;
             Err(vec![])
         }
         result => result.map(drop),
@@ -33,7 +36,8 @@ pub fn check(paths: &[PathBuf], format: Format, output: &mut Output) -> Status {
 pub fn fmt(paths: &[PathBuf], write: bool, check: bool, output: &mut Output) -> Status {
     for_each_file(paths, |path, sources| {
         let text = load::program(path, sources)?.to_string();
-        let is_canonical = sources.containing(Span::new(1, 1)).is_some_and(|source| source.text.replace("\r\n", "\n") == text);
+        let is_canonical =
+            sources.containing(Span::new(1, 1)).is_some_and(|source| source.text.replace("\r\n", "\n") == text);
         if check && !is_canonical {
             inform(&format!("{} is not formatted; `irlang fmt --write` does it\n", path.display()));
             return Err(vec![]);

@@ -61,7 +61,6 @@ fn snippet(source: &Source, labels: &[Placed], first_colour: Color) -> String {
     let positions: Vec<_> = labels.iter().map(|label| source.position(label.span.start)).collect();
     let mut in_order: Vec<usize> = (0..labels.len()).collect();
     in_order.sort_by_key(|&index| positions[index]);
-    
 
     let mut excerpt = String::new();
     let (mut line_number, mut line_offset, mut shown) = (1, 0, Window::default());

@@ -100,13 +100,6 @@ impl Sources {
         let after = self.files.partition_point(|file| file.base <= span.start);
         Some(&self.files[after.checked_sub(1)?])
     }
-
-    /// `file:line:column`.
-    pub fn describe(&self, span: Span) -> Option<String> {
-        let source = self.containing(span)?;
-        let (line, column) = source.position(span.start);
-        Some(format!("{}:{line}:{column}", source.name))
-    }
 }
 
 /// The error for a text past [`limits::SOURCE_BYTES`].

@@ -53,6 +53,18 @@ impl Inputs {
         self.bind_all(function, true)
     }
 
+    /// Refuses what is wrong with these inputs whatever others join them: a name, a value or a file.
+    pub fn check(&self, function: &Function) -> Result<(), Diagnostic> {
+        self.check_names(function)?;
+        Binder::new(self, function, false).read_scalars()?;
+        for var in function.inputs().map(|var| &function.ir[var]) {
+            if let (Some(spec), VarKind::Buffer { rank }) = (last(&self.files, &var.name), var.kind) {
+                formats::read(spec, var.ty.scalar, rank.into())?;
+            }
+        }
+        Ok(())
+    }
+
     /// Saves every buffer that `--out` names, or none of them.
     pub fn write_outputs(&self, function: &Function, arguments: &[Argument]) -> Result<(), Diagnostic> {
         let encode = |(path, buffer): (&PathBuf, &Buffer)| Ok((path.clone(), formats::encode(path, buffer)?));

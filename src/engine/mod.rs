@@ -2,6 +2,8 @@
 
 mod buffer;
 mod counters;
+mod formats;
+mod inputs;
 mod interp;
 
 use std::sync::Arc;
@@ -9,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use buffer::Buffer;
 pub use counters::Counters;
+pub use inputs::Inputs;
 pub use interp::Executable;
 
 use crate::diagnostic::Diagnostic;

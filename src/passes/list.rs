@@ -61,7 +61,9 @@ fn step(source: &Arc<Source>, span: Span) -> Result<Step, Diagnostic> {
     let Some(pass) = find(name) else {
         let help = words::did_you_mean(name, PASSES.iter().map(|pass| pass.name));
         let error = Diagnostic::error(Code::PassList, format!("there is no pass `{}`", words::excerpt(name)));
-        return Err(error.label(span, "not a pass").help(help.unwrap_or("`irlang passes` lists them; commas separate them".into())));
+        return Err(error
+            .label(span, "not a pass")
+            .help(help.unwrap_or("`irlang passes` lists them; commas separate them".into())));
     };
     let action = (pass.configure)(&Request { pass, source: source.clone(), span, args })?;
     Ok(Step { text: text.into(), action })
@@ -70,7 +72,8 @@ fn step(source: &Arc<Source>, span: Span) -> Result<Step, Diagnostic> {
 /// The parts between the commas that are not in parentheses, trimmed. Empty ones are dropped.
 fn split(source: &Source, span: Span) -> Result<Vec<Span>, Diagnostic> {
     let unbalanced = |at: u32| {
-        Diagnostic::error(Code::PassList, "the parentheses in this list do not pair up").label(Span::new(at, at + 1), "this has no partner")
+        Diagnostic::error(Code::PassList, "the parentheses in this list do not pair up")
+            .label(Span::new(at, at + 1), "this has no partner")
     };
     let (mut parts, mut open, mut start) = (Vec::new(), Vec::new(), span.start);
     for (at, byte) in (span.start..).zip(source.slice(span).bytes().chain([b','])) {

@@ -15,7 +15,7 @@ use self::list::{Request, Step};
 pub use self::pipeline::Pipeline;
 pub use self::remarks::{Remark, Verdict};
 use self::runner::Context;
-pub use self::runner::{Options, Outcome};
+pub use self::runner::Options;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 
@@ -30,7 +30,12 @@ pub struct Pass {
 }
 
 pub const PASSES: &[Pass] = &[
-    Pass { name: "cse", usage: &["cse", "cse(lift-all)"], source: include_str!("cse/mod.rs"), configure: cse::configure },
+    Pass {
+        name: "cse",
+        usage: &["cse", "cse(lift-all)"],
+        source: include_str!("cse/mod.rs"),
+        configure: cse::configure,
+    },
     Pass { name: "licm", usage: &["licm"], source: include_str!("licm/mod.rs"), configure: |it| it.plain(licm::run) },
 ];
 
@@ -40,7 +45,10 @@ pub fn find(name: &str) -> Option<&'static Pass> {
 
 impl Pass {
     fn explanation_lines(&self) -> impl Iterator<Item = &'static str> {
-        self.source.lines().map_while(|line| line.strip_prefix("//!")).map(|line| line.strip_prefix(' ').unwrap_or(line))
+        self.source
+            .lines()
+            .map_while(|line| line.strip_prefix("//!"))
+            .map(|line| line.strip_prefix(' ').unwrap_or(line))
     }
 
     pub fn summary(&self) -> &'static str {
@@ -51,3 +59,6 @@ impl Pass {
         self.explanation_lines().flat_map(|line| [line, "\n"]).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

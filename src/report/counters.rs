@@ -19,7 +19,8 @@ pub fn table(before: Option<&Counters>, after: &Counters) -> String {
 /// "ops 3,000 -> 2,001 (-33%)" for each counter that differs.
 pub fn changes(before: &Counters, after: &Counters) -> Vec<String> {
     let differing = before.named().into_iter().zip(after.named()).filter(|(old, new)| old != new);
-    let describe = |((name, old), (_, new))| format!("{name} {} -> {} {}", grouped(old), grouped(new), percentage(old, new));
+    let describe =
+        |((name, old), (_, new))| format!("{name} {} -> {} {}", grouped(old), grouped(new), percentage(old, new));
     differing.map(|pair| describe(pair).trim_end().into()).collect()
 }
 

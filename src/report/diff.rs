@@ -51,7 +51,9 @@ fn function(name: &str, old: &str, new: &str, text: &mut String) {
         let _ = writeln!(text, "{header}@@ {name}{header:#}");
         for (tag, removed, added) in hunk.iter().map(|op| op.as_tag_tuple()) {
             match tag {
-                DiffTag::Equal => old[removed].iter().for_each(|line| _ = writeln!(text, "{}", format!("  {line}").trim_end())),
+                DiffTag::Equal => {
+                    old[removed].iter().for_each(|line| _ = writeln!(text, "{}", format!("  {line}").trim_end()))
+                }
                 _ => replacement(&old[removed], &new[added], text),
             }
         }
@@ -81,10 +83,15 @@ fn changed_words(old: &str, new: &str) -> Option<([Marks; 2], f32)> {
         return None;
     }
     let ranges = [old, new].map(|line| tokens(line).map(|(_, range)| range).collect::<Marks>());
-    let words = [(old, &ranges[0]), (new, &ranges[1])].map(|(line, ranges)| ranges.iter().map(|at| &line[at.clone()]).collect::<Vec<_>>());
+    let words = [(old, &ranges[0]), (new, &ranges[1])]
+        .map(|(line, ranges)| ranges.iter().map(|at| &line[at.clone()]).collect::<Vec<_>>());
     let (mut marks, mut changed) = ([vec![], vec![]], 0);
-    for (tag, removed, added) in capture_diff_slices(Algorithm::Myers, &words[0], &words[1]).iter().map(|op| op.as_tag_tuple()) {
-        for (side, run) in [removed, added].into_iter().enumerate().filter(|(_, run)| tag != DiffTag::Equal && !run.is_empty()) {
+    for (tag, removed, added) in
+        capture_diff_slices(Algorithm::Myers, &words[0], &words[1]).iter().map(|op| op.as_tag_tuple())
+    {
+        for (side, run) in
+            [removed, added].into_iter().enumerate().filter(|(_, run)| tag != DiffTag::Equal && !run.is_empty())
+        {
             marks[side].push(ranges[side][run.start].start..ranges[side][run.end - 1].end);
             changed += run.len();
         }

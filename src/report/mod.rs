@@ -24,9 +24,14 @@ pub fn errors(errors: &[Diagnostic], sources: &Sources) -> String {
 
 pub fn remarks<'a>(remarks: impl IntoIterator<Item = &'a Remark>, sources: &Sources) -> String {
     let mut remarks = remarks.into_iter();
-    let mut text = words::joined(remarks.by_ref().take(SHOWN_REMARKS).map(|remark| render(&remark.diagnostic, sources)), "");
+    let mut text =
+        words::joined(remarks.by_ref().take(SHOWN_REMARKS).map(|remark| render(&remark.diagnostic, sources)), "");
     if let more @ 1.. = remarks.count() {
-        let _ = writeln!(text, "... and {} more; in the REPL, `:why LINE` shows those of one line", words::grouped(more as u64));
+        let _ = writeln!(
+            text,
+            "... and {} more; in the REPL, `:why LINE` shows those of one line",
+            words::grouped(more as u64)
+        );
     }
     text
 }

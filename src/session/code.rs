@@ -7,7 +7,7 @@ use super::{Answer, Session, refuse, say};
 use crate::analysis::{calls::CallGraph, effects};
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
 use crate::ir::names::FreshNames;
-use crate::ir::{print, Effects, ExprId, FuncId, Function, Op, Printed, Program, Stmt, StmtKind, Type, verify, walk};
+use crate::ir::{Effects, ExprId, FuncId, Function, Op, Printed, Program, Stmt, StmtKind, Type, print, verify, walk};
 use crate::report::highlight::highlight;
 use crate::syntax::tree::{self, Tree};
 use crate::{check, syntax};
@@ -89,7 +89,9 @@ impl Session {
 
     pub(super) fn type_of(&mut self, text: &str) -> Answer {
         let (source, tree) = self.parse(text)?;
-        let Some(typed) = lone_expression(&source, &tree) else { return refuse("that is not an expression", "write `:type EXPR`") };
+        let Some(typed) = lone_expression(&source, &tree) else {
+            return refuse("that is not an expression", "write `:type EXPR`");
+        };
         let (program, main, expr) = self.in_main(typed, self.history.current().is_formula)?;
         say(format!("{}\n", program[main].ir[expr].ty))
     }
@@ -97,7 +99,8 @@ impl Session {
     fn expression(&mut self, typed: Typed, output: &mut dyn Write) -> Answer {
         let is_formula = self.history.current().is_formula;
         let (mut program, main, expr) = self.in_main(typed, is_formula)?;
-        let known = self.program().find("main").filter(|_| !is_formula).map_or(0, |main| self.program()[main].params.len());
+        let known =
+            self.program().find("main").filter(|_| !is_formula).map_or(0, |main| self.program()[main].params.len());
         if program[main].params.len() > known {
             return self.formula(typed, program, main, expr, known);
         }
@@ -156,7 +159,11 @@ impl Session {
         reopen_main(&mut program, false)?;
         let ty = program[main].ir[expr].ty;
         program.functions[main.index()].returns = ty;
-        let program = with_statement(&program, main, if ty == Type::UNIT { StmtKind::Call(expr) } else { StmtKind::Return(Some(expr)) });
+        let program = with_statement(
+            &program,
+            main,
+            if ty == Type::UNIT { StmtKind::Call(expr) } else { StmtKind::Return(Some(expr)) },
+        );
         // It fails if something calls `main`, or `main` returns early.
         if verify::verify(&program).is_err() {
             return refuse("`main` cannot be made to return this expression", "`:reset` starts afresh");
@@ -194,7 +201,9 @@ fn reopen_main(program: &mut Program, is_formula: bool) -> Result<(), Diagnostic
         return Ok(());
     }
     let error = Diagnostic::error(Code::Command, "nothing can be added to `main`, because it never reaches its end");
-    Err(error.label(main.span, "every path through this returns").help("change it with `:edit`, or start afresh with `:reset`"))
+    Err(error
+        .label(main.span, "every path through this returns")
+        .help("change it with `:edit`, or start afresh with `:reset`"))
 }
 
 /// Passes on what comes after the first `skip` bytes.

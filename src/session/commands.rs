@@ -88,7 +88,8 @@ pub fn as_path(text: &str) -> PathBuf {
 
 impl Session {
     pub(super) fn command(&mut self, text: &str, output: &mut dyn Write) -> Answer {
-        let (name, rest) = text.split_at(text.find(|c: char| c.is_whitespace() || c == '(' || c == ',').unwrap_or(text.len()));
+        let (name, rest) =
+            text.split_at(text.find(|c: char| c.is_whitespace() || c == '(' || c == ',').unwrap_or(text.len()));
         let name = match name {
             "q" | "exit" => "quit",
             "h" | "?" => "help",
@@ -99,12 +100,15 @@ impl Session {
         }
         let Some(command) = COMMANDS.iter().find(|command| command.name() == name) else {
             let known = COMMANDS.iter().map(Command::name).chain(PASSES.iter().map(|pass| pass.name));
-            let help = words::did_you_mean(name, known).map_or("`:help` lists them".into(), |help| help.replacen('`', "`:", 1));
+            let help = words::did_you_mean(name, known)
+                .map_or("`:help` lists them".into(), |help| help.replacen('`', "`:", 1));
             return refuse(format!("there is no command `:{}`", words::excerpt(name)), help);
         };
         let needs_argument = command.usage.split(' ').nth(1).is_some_and(|first| !first.starts_with('['));
         match rest.trim() {
-            "" if needs_argument => refuse(format!("`:{name}` needs an argument"), format!("write `:{}`", command.usage)),
+            "" if needs_argument => {
+                refuse(format!("`:{name}` needs an argument"), format!("write `:{}`", command.usage))
+            }
             rest if !rest.is_empty() && command.argument == Argument::None => {
                 refuse(format!("`:{name}` takes no argument"), format!("write just `:{name}`"))
             }
@@ -138,17 +142,22 @@ impl Session {
         let not_a_line = |_| Diagnostic::error(Code::Command, format!("`{line}` is not a line number"));
         let line: Option<usize> = (!line.is_empty()).then(|| line.parse()).transpose().map_err(not_a_line)?;
         let is_on_line = |span| self.sources.containing(span).map(|source| source.line_of(span.start)) == line;
-        let wanted = |remark: &&passes::Remark| line.is_none() || remark.diagnostic.labels.iter().any(|label| is_on_line(label.0));
+        let wanted = |remark: &&passes::Remark| {
+            line.is_none() || remark.diagnostic.labels.iter().any(|label| is_on_line(label.0))
+        };
         match report::remarks(self.remarks.iter().filter(wanted), &self.sources) {
             text if !text.is_empty() => say(text),
-            _ if self.remarks.is_empty() => say("no remarks: apply a pass, such as `:licm`, that has something to look at\n"),
+            _ if self.remarks.is_empty() => {
+                say("no remarks: apply a pass, such as `:licm`, that has something to look at\n")
+            }
             _ => say("no remarks on that line of the source\n"),
         }
     }
 
     fn diff(&mut self, which: &str) -> Answer {
         let current = self.history.position();
-        let numbers: Vec<usize> = which.split_whitespace().map(|word| self.history.number(word)).collect::<Result<_, _>>()?;
+        let numbers: Vec<usize> =
+            which.split_whitespace().map(|word| self.history.number(word)).collect::<Result<_, _>>()?;
         let (old, new) = match numbers[..] {
             [] => (current.saturating_sub(1), current),
             [old] => (old, current),

@@ -75,7 +75,12 @@ impl Session {
     pub fn names(&self) -> Vec<String> {
         let functions = self.program().functions.iter();
         let in_function = |function: &crate::ir::Function| -> Vec<String> {
-            walk::binders(function).iter().map(|&var| &function.ir[var].name).chain([&function.name]).map(|name| name.to_string()).collect()
+            walk::binders(function)
+                .iter()
+                .map(|&var| &function.ir[var].name)
+                .chain([&function.name])
+                .map(|name| name.to_string())
+                .collect()
         };
         functions.flat_map(in_function).collect()
     }
@@ -109,10 +114,11 @@ impl Session {
     pub fn edited(&mut self, text: String) -> Answer {
         self.draft = Some(text.clone());
         self.entries += 1;
-        let program = load::from_text(&format!("<edit {}>", self.entries), text, &mut self.sources).map_err(|mut errors| {
-            let last = errors.pop().map(|last| last.note("the program is as it was; `:edit` resumes this text"));
-            errors.into_iter().chain(last).collect::<Vec<_>>()
-        })?;
+        let program =
+            load::from_text(&format!("<edit {}>", self.entries), text, &mut self.sources).map_err(|mut errors| {
+                let last = errors.pop().map(|last| last.note("the program is as it was; `:edit` resumes this text"));
+                errors.into_iter().chain(last).collect::<Vec<_>>()
+            })?;
         self.draft = None;
         let diff = Listing::of(self.program()).diff(&Listing::of(&program));
         if diff.is_empty() {

@@ -12,7 +12,8 @@ use crate::report::counters;
 impl Session {
     pub(super) fn entry<'p>(&self, program: &'p Program) -> Result<(FuncId, &'p Function), Diagnostic> {
         let chosen = self.inputs.entry.as_ref().and_then(|name| program.find(name));
-        let none = || Diagnostic::error(Code::Command, "there is no program yet").help("`:load` a file, or type a statement");
+        let none =
+            || Diagnostic::error(Code::Command, "there is no program yet").help("`:load` a file, or type a statement");
         chosen.or(program.default_entry()).map(|id| (id, &program[id])).ok_or_else(none)
     }
 
@@ -67,11 +68,15 @@ impl Session {
             return say(self.list_inputs());
         }
         let (_, entry) = self.entry(self.program())?;
-        let several = shlex::split(pairs).filter(|words| words.len() > 1 && words.iter().all(|word| word.find('=').is_some_and(|at| at > 0)));
+        let several = shlex::split(pairs)
+            .filter(|words| words.len() > 1 && words.iter().all(|word| word.find('=').is_some_and(|at| at > 0)));
         let (mut inputs, mut added) = (self.inputs.clone(), Inputs::default());
         for pair in several.unwrap_or(vec![pairs.into()]) {
             let Some((name, value)) = pair.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {
-                return refuse(format!("`{}` has no `=`", words::excerpt(&pair)), format!("write `:{command} NAME=VALUE`"));
+                return refuse(
+                    format!("`{}` has no `=`", words::excerpt(&pair)),
+                    format!("write `:{command} NAME=VALUE`"),
+                );
             };
             for inputs in [&mut inputs, &mut added] {
                 match command {
@@ -91,7 +96,9 @@ impl Session {
         let Inputs { args, files, sizes, outputs, .. } = &self.inputs;
         let outputs = outputs.iter().map(|(name, path)| (name.clone(), path.display().to_string())).collect();
         let all = [("arg", args), ("in", files), ("size", sizes), ("out", &outputs)];
-        let rows = all.iter().flat_map(|(command, pairs)| pairs.iter().map(move |(name, value)| format!(":{command} {name}={value}\n")));
+        let rows = all
+            .iter()
+            .flat_map(|(command, pairs)| pairs.iter().map(move |(name, value)| format!(":{command} {name}={value}\n")));
         Some(rows.collect::<String>()).filter(|text| !text.is_empty()).unwrap_or("no inputs are set\n".into())
     }
 }
@@ -105,6 +112,8 @@ impl Diagnostic {
     /// The same error, naming REPL commands in place of command-line flags.
     fn for_repl(self) -> Diagnostic {
         let flags = ["arg", "in", "out", "size", "entry"];
-        self.reworded(|text| flags.iter().fold(text.into(), |text: String, flag| text.replace(&format!("--{flag}"), &format!(":{flag}"))))
+        self.reworded(|text| {
+            flags.iter().fold(text.into(), |text: String, flag| text.replace(&format!("--{flag}"), &format!(":{flag}")))
+        })
     }
 }

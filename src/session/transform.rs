@@ -22,7 +22,10 @@ impl Session {
 
     pub(super) fn transform(&mut self, pipeline: &Pipeline, label: &str) -> Answer {
         if self.program().functions.is_empty() {
-            return refuse("there is no program yet", "`:load` a file, or type an expression such as `(x*x + 1)*(x*x + y)`");
+            return refuse(
+                "there is no program yet",
+                "`:load` a file, or type an expression such as `(x*x + 1)*(x*x + y)`",
+            );
         }
         let mut program = self.program().clone();
         let mut listing = Listing::of(&program);
@@ -49,7 +52,8 @@ impl Session {
 
     /// How the counters of `after` differ from those of the current program. Only an interruption is an error.
     fn savings(&self, after: &Program) -> Result<Vec<String>, Diagnostic> {
-        let bound = self.entry(after).and_then(|(id, entry)| Ok((id, self.inputs_for(entry).bind_with_samples(entry)?)));
+        let bound =
+            self.entry(after).and_then(|(id, entry)| Ok((id, self.inputs_for(entry).bind_with_samples(entry)?)));
         let Ok((entry, (arguments, made_up))) = bound else { return Ok(vec!["no counters: `:run` says why".into()]) };
         let limits = Limits { max_steps: QUICK_STEPS.min(self.limits.max_steps), ..self.limits.clone() };
         let mut counted = Vec::new();
@@ -57,7 +61,9 @@ impl Session {
             let run = Executable::new(program).run(entry, arguments.clone(), &limits, &mut io::sink());
             match run.result {
                 Err(error) if error.code == Some(Code::Interrupted) => return Err(error),
-                Err(error) if error.code == Some(Code::OutOfSteps) => return Ok(vec!["a long run: `:stats` counts it".into()]),
+                Err(error) if error.code == Some(Code::OutOfSteps) => {
+                    return Ok(vec!["a long run: `:stats` counts it".into()]);
+                }
                 Err(_) if made_up => return Ok(vec!["no counters: give it inputs with `:arg` and `:in`".into()]),
                 Err(_) => return Ok(vec!["no counters: `:run` says why".into()]),
                 Ok(()) => counted.push(run.counters),
@@ -75,7 +81,9 @@ fn fill(parts: &[String]) -> String {
     let mut lines: Vec<String> = Vec::new();
     for part in parts {
         match lines.last_mut() {
-            Some(line) if line.chars().count() + 3 + part.chars().count() <= LINE_WIDTH => *line += &format!(" · {part}"),
+            Some(line) if line.chars().count() + 3 + part.chars().count() <= LINE_WIDTH => {
+                *line += &format!(" · {part}")
+            }
             _ => lines.push(part.clone()),
         }
     }

@@ -46,7 +46,8 @@ impl Builder<'_> {
     /// stored in one may be loaded from the other. A type has only so many `ref`s, so the chain from a parameter ends.
     fn parameters(&mut self, function: &Function) {
         let mut by_type: FxHashMap<Type, (ObjectId, NodeId)> = FxHashMap::default();
-        let distinct = !self.is_called && function.params.iter().all(|param| param.shape.is_some() || !self.ir[param.var].ty.is_ref());
+        let distinct = !self.is_called
+            && function.params.iter().all(|param| param.shape.is_some() || !self.ir[param.var].ty.is_ref());
         for (position, param) in function.params.iter().enumerate() {
             let Var { ty, span, .. } = self.ir[param.var];
             let mut held: Option<NodeId> = None;
@@ -126,7 +127,9 @@ impl Builder<'_> {
     /// The node of the expression's value, if that is a reference other than `null`.
     fn expr(&mut self, expr: ExprId) -> Option<NodeId> {
         let Expr { ty, span, traits, effects, .. } = self.ir[expr];
-        if !traits.intersects(Traits::REFERENCES | Traits::CALLS) && !(self.is_called && effects.contains(Effects::READS)) {
+        if !traits.intersects(Traits::REFERENCES | Traits::CALLS)
+            && !(self.is_called && effects.contains(Effects::READS))
+        {
             return None;
         }
         let (op, args) = self.ir.view(expr);

@@ -25,7 +25,10 @@ pub enum Origin {
     Allocate(VarId),
     New(ExprId),
     /// What parameter number `param` leads to through `depth` loads.
-    Outside { param: usize, depth: u8 },
+    Outside {
+        param: usize,
+        depth: u8,
+    },
     /// Whatever this call creates and hands back.
     Call(ExprId),
 }
@@ -138,7 +141,8 @@ impl Graph {
         match ir[expr].op {
             Op::Load { buffer, .. } => self.targets(buffer).iter().map(|&object| (Access::Read, object)).collect(),
             Op::Call(_) => {
-                let each = |&(access, node): &(Access, NodeId)| self.solver.objects(node).iter().map(move |&o| (access, o));
+                let each =
+                    |&(access, node): &(Access, NodeId)| self.solver.objects(node).iter().map(move |&o| (access, o));
                 self.calls[&expr].iter().flat_map(each).collect()
             }
             _ => SmallVec::new(),

@@ -10,7 +10,10 @@ use crate::ir::Type;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Place {
     Unknown,
-    Outside { param: usize, depth: u8 },
+    Outside {
+        param: usize,
+        depth: u8,
+    },
     /// The buffers with these elements that the function creates and lets out.
     Created(Type),
 }

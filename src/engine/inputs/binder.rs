@@ -51,7 +51,7 @@ impl<'a> Binder<'a> {
         Ok((arguments.collect::<Result<_, _>>()?, self.made_up))
     }
 
-    fn read_scalars(&mut self) -> Result<(), Diagnostic> {
+    pub fn read_scalars(&mut self) -> Result<(), Diagnostic> {
         for param in &self.function.params {
             if let Some(lanes) = param.default.and_then(|default| eval::evaluate(self.ir, default, &|_| None)) {
                 self.values.insert(param.var, (lanes, "its default".into()));

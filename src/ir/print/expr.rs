@@ -7,6 +7,9 @@ use crate::ir::*;
 /// A chain of this many `let ... in` gets a line for each.
 const LONG_CHAIN: usize = 4;
 
+/// A statement's line is broken if it is longer than the first of these, into lines of at most the second.
+const LONG_LINE: (usize, usize) = (100, 76);
+
 /// What the text around an expression says about its type. It decides whether a literal needs a prefix.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -61,14 +64,37 @@ impl Printer<'_> {
         self.name(buffer).put("[").arguments(indices, Place::ALONE).put("]")
     }
 
-    /// `let x = value` or `var x = value`.
+    /// `let x = ` or `var x = `.
     pub(super) fn binding(&mut self, var: VarId, value: ExprId) -> &mut Self {
         let Var { ty, kind, .. } = self.ir[var];
         self.put(if kind == VarKind::Mutable { "var " } else { "let " }).name(var);
         if self.is_bare(value) && Place::ALONE.needs_prefix(ty) {
             self.put(": ").show(ty);
         }
-        self.put(" = ").expr(value, Place::TYPED)
+        self.put(" = ")
+    }
+
+    /// The value that ends a statement. If it is a long chain such as a sum, it goes on over several lines.
+    pub(super) fn value(&mut self, value: ExprId) -> &mut Self {
+        let line_start = self.text.rfind('\n').map_or(0, |at| at + 1);
+        self.chain = Some(value);
+        self.breaks.clear();
+        self.expr(value, Place::TYPED);
+        if self.text.len() - line_start <= LONG_LINE.0 || self.text[line_start..].contains('\n') {
+            return self;
+        }
+        let line = self.text.split_off(line_start);
+        let (mut start, mut width) = (0, 0);
+        for end in std::mem::take(&mut self.breaks).into_iter().map(|at| at - line_start).chain([line.len()]) {
+            if start > 0 && width + end - start > LONG_LINE.1 {
+                self.text.truncate(self.text.trim_end().len());
+                self.put("\n").indent().put("  ");
+                width = 2 * self.depth + 2;
+            }
+            self.put(&line[start..end]);
+            (start, width) = (end, width + end - start);
+        }
+        self
     }
 
     pub(super) fn expr(&mut self, expr: ExprId, place: Place) -> &mut Self {
@@ -89,7 +115,7 @@ impl Printer<'_> {
             Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)) => {
                 self.put(op.symbol()).put("(").alike(args, Place::ALONE).put(")")
             }
-            Op::Binary(op) => self.infix(op, args[0], args[1]),
+            Op::Binary(op) => self.infix(op, args[0], args[1], self.chain == Some(expr)),
             Op::Convert => self.show(ty).put("(").expr(args[0], Place { typed: false, lanes: ty.lanes }).put(")"),
             Op::Reinterpret => self.put("reinterpret<").show(ty).put(">(").expr(args[0], Place::ALONE).put(")"),
             Op::Select | Op::IfThenElse => {
@@ -130,14 +156,17 @@ impl Printer<'_> {
         self
     }
 
-    fn infix(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> &mut Self {
+    fn infix(&mut self, op: BinaryOp, left: ExprId, right: ExprId, may_break: bool) -> &mut Self {
         let (own, of_left) = (op.precedence(), self.precedence(left));
         let wrap_left = of_left < own || of_left == own && op.is_comparison();
+        self.chain = (may_break && of_left == own && !wrap_left).then_some(left);
         self.parenthesised(wrap_left, left, self.beside(right, Place::ALONE));
         match op {
             BinaryOp::Mul | BinaryOp::Div => self.put(op.symbol()),
             _ => self.put(" ").put(op.symbol()).put(" "),
         };
+        self.chain = None;
+        self.breaks.extend(may_break.then_some(self.text.len()));
         self.parenthesised(self.precedence(right) <= own, right, Place::TYPED)
     }
 
@@ -148,7 +177,7 @@ impl Printer<'_> {
             expr = body;
         }
         for &(var, value) in &bindings {
-            self.binding(var, value).put(" in");
+            self.binding(var, value).expr(value, Place::TYPED).put(" in");
             if bindings.len() < LONG_CHAIN {
                 self.put(" ")
             } else {

@@ -39,7 +39,16 @@ impl Context {
     }
 
     fn printer<'a>(&'a self, ir: &'a Arena) -> Printer<'a> {
-        Printer { context: self, ir, renamed: FxHashMap::default(), text: String::new(), depth: 0, room: usize::MAX }
+        Printer {
+            context: self,
+            ir,
+            renamed: FxHashMap::default(),
+            text: String::new(),
+            depth: 0,
+            room: usize::MAX,
+            chain: None,
+            breaks: vec![],
+        }
     }
 
     pub fn function(&self, function: &Function) -> String {
@@ -88,6 +97,9 @@ struct Printer<'a> {
     depth: usize,
     /// Expressions are cut short once the text is this long.
     room: usize,
+    /// The next operator at which a long line may be broken, and the places after those printed so far.
+    chain: Option<ExprId>,
+    breaks: Vec<usize>,
 }
 
 impl Printer<'_> {
@@ -213,13 +225,13 @@ impl Printer<'_> {
     /// The statement up to its first block.
     fn header(&mut self, stmt: &Stmt) -> &mut Self {
         match &stmt.kind {
-            StmtKind::Let { var, value } => self.binding(*var, *value),
-            StmtKind::Assign { var, value } => self.name(*var).put(" = ").expr(*value, Place::TYPED),
+            StmtKind::Let { var, value } => self.binding(*var, *value).value(*value),
+            StmtKind::Assign { var, value } => self.name(*var).put(" = ").value(*value),
             StmtKind::Store(store) => {
                 if let Some(predicate) = store.predicate {
                     self.put("predicate (").expr(predicate, Place::ALONE).put(") ");
                 }
-                self.access(store.buffer, &store.indices).put(" = ").expr(store.value, Place::TYPED)
+                self.access(store.buffer, &store.indices).put(" = ").value(store.value)
             }
             StmtKind::Allocate(allocate) => self.allocate(allocate),
             StmtKind::Free(buffer) => self.put("free ").name(*buffer),
@@ -244,7 +256,7 @@ impl Printer<'_> {
             StmtKind::Break => self.put("break"),
             StmtKind::Continue => self.put("continue"),
             StmtKind::Return(None) => self.put("return"),
-            StmtKind::Return(Some(value)) => self.put("return ").expr(*value, Place::TYPED),
+            StmtKind::Return(Some(value)) => self.put("return ").value(*value),
             StmtKind::Assert { condition, message } => {
                 self.put("assert(").expr(*condition, Place::TYPED).put(", ").string(message).put(")")
             }

@@ -40,6 +40,8 @@ pub struct Node {
     contains_ordered: bool,
     /// If it is not worth a name, how many operations it chains.
     cheap_chain: Option<u32>,
+    /// Whether it is, or contains, something worth a name.
+    has_costly_part: bool,
     height: u32,
     repeats: Vec<Span>,
 }
@@ -54,15 +56,44 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn of(ir: &Arena, exprs: &[ExprId], lift_all: bool, aliases: &points_to::Graph, remarks: &mut Remarks) -> Graph {
+    pub fn of(
+        ir: &Arena,
+        exprs: &[ExprId],
+        lift_all: bool,
+        aliases: &points_to::Graph,
+        remarks: &mut Remarks,
+    ) -> Graph {
         let has_effects = exprs.iter().any(|&expr| !ir[expr].effects.is_pure());
         let graph = Graph { nodes: vec![], roots: vec![], regions: 1, is_constrained: has_effects };
         let (numbering, by_number, lets, writes, lookalikes) = Default::default();
-        let mut builder =
-            Builder { ir, lift_all, has_effects, aliases, remarks, graph, numbering, by_number, lets, writes, lookalikes, region: TOP, open: vec![true] };
+        let mut builder = Builder {
+            ir,
+            lift_all,
+            has_effects,
+            aliases,
+            remarks,
+            graph,
+            numbering,
+            by_number,
+            lets,
+            writes,
+            lookalikes,
+            cheap_repeats: vec![],
+            region: TOP,
+            open: vec![true],
+        };
         let roots = exprs.iter().map(|&expr| builder.expr(expr)).collect();
         let mut graph = Graph { roots, ..builder.graph };
         graph.count_uses();
+        // One that is inside a larger repeat has gone with it.
+        for (first, again) in builder.cheap_repeats.into_iter().filter(|pair| graph.nodes[pair.1].uses > 0) {
+            let [first, again] = [first, again].map(|id| graph.nodes[id].expr);
+            builder.remarks.add(Verdict::Declined, |printer| {
+                Diagnostic::remark(format!("{} is too cheap to be worth a name", printer.quote(ir, again)))
+                    .label(ir[again].span, "repeated here")
+                    .label(ir[first].span, "`cse(lift-all)` would name it")
+            });
+        }
         if has_effects {
             graph.keep_order();
         }
@@ -104,7 +135,9 @@ impl Graph {
             return Diagnostic::remark(message).label(span, "evaluated before something that is shared");
         }
         let message = format!("{quoted} is used {} times, and now computed once, as `{name}`", node.uses);
-        node.repeats.iter().fold(Diagnostic::remark(message).label(span, "computed here"), |remark, &again| remark.label(again, "and again here"))
+        node.repeats.iter().fold(Diagnostic::remark(message).label(span, "computed here"), |remark, &again| {
+            remark.label(again, "and again here")
+        })
     }
 }
 
@@ -120,8 +153,9 @@ struct Builder<'a> {
     lets: FxHashMap<VarId, NodeId>,
     /// The last call to write each region of memory, and how many nodes there were by then.
     writes: FxHashMap<Region, (u32, Span)>,
-    /// For remarks: the last node that was written in each way, whatever has happened since.
+    /// For remarks: the first node that was written in each way, whatever has happened since.
     lookalikes: FxHashMap<Number, NodeId>,
+    cheap_repeats: Vec<(NodeId, NodeId)>,
     region: usize,
     open: Vec<bool>,
 }
@@ -137,6 +171,11 @@ impl Builder<'_> {
                 if needs_name || self.has_effects && node.contains_ordered || node.height > TALLEST_INLINED {
                     node.own_name.get_or_insert(var);
                     node.height = 0;
+                }
+                // Without its name, what is under it would need one instead, and the cheap part be done for each use.
+                if node.cheap_chain.is_some() && node.has_costly_part {
+                    node.cheap_chain = None;
+                    self.by_number.insert(node.number, id);
                 }
                 self.graph.is_constrained |= self.ir[var].ty.is_ref();
                 self.lets.insert(var, id);
@@ -186,8 +225,10 @@ impl Builder<'_> {
         }
         if self.remarks.are_wanted() && !args.is_empty() {
             let lookalike = self.numbering.node(op, ty, &numbers, 0);
-            if let Some(earlier) = self.lookalikes.insert(lookalike, id) {
-                self.explain_repeat(earlier, expr, number, effects, last_write.map(|write| write.1));
+            match *self.lookalikes.entry(lookalike).or_insert(id) {
+                earlier if earlier == id => {}
+                earlier if cheap_chain.is_some() => self.cheap_repeats.push((earlier, id)),
+                earlier => self.explain_repeat(earlier, expr, number, effects, last_write.map(|write| write.1)),
             }
         }
         if ir.own_effects(op).contains(Effects::WRITES) {
@@ -202,10 +243,25 @@ impl Builder<'_> {
         let is_ordered = !effects.is_empty();
         let region = if is_ordered { self.region } else { inputs().map(|input| input.region).max().unwrap_or(TOP) };
         let contains_ordered = is_ordered || inputs().any(|input| input.contains_ordered);
+        let has_costly_part = cheap_chain.is_none() || inputs().any(|input| input.has_costly_part);
         let height = 1 + inputs().map(|input| input.height).max().unwrap_or(0);
         let (uses, is_named, own_name, repeats) = Default::default();
         self.graph.nodes.push(Node {
-            expr, args, buffer, region, skippable, uses, is_named, own_name, number, is_ordered, contains_ordered, cheap_chain, height, repeats,
+            expr,
+            args,
+            buffer,
+            region,
+            skippable,
+            uses,
+            is_named,
+            own_name,
+            number,
+            is_ordered,
+            contains_ordered,
+            cheap_chain,
+            has_costly_part,
+            height,
+            repeats,
         });
         id
     }
@@ -232,11 +288,10 @@ impl Builder<'_> {
     /// Says why `expr` is not merged with an earlier node that is written the same way.
     fn explain_repeat(&mut self, earlier: NodeId, expr: ExprId, number: Number, effects: Effects, write: Option<Span>) {
         let (ir, earlier) = (self.ir, &self.graph.nodes[earlier]);
-        let (verdict, reason, first) = match earlier.cheap_chain {
-            Some(_) => (Verdict::Declined, "is too cheap to be worth a name", "`cse(lift-all)` would name this"),
-            None if !effects.is_pure() => (Verdict::Unsafe, "has an effect each time", "evaluated here"),
-            None if earlier.number != number => (Verdict::Unproved, "may change between its two uses", "read here"),
-            None => (Verdict::Unsafe, "may fault, and its first use may be skipped", "not always evaluated"),
+        let (verdict, reason, first) = match effects.is_pure() {
+            false => (Verdict::Unsafe, "has an effect each time", "evaluated here"),
+            true if earlier.number != number => (Verdict::Unproved, "may change between its two uses", "read here"),
+            true => (Verdict::Unsafe, "may fault, and its first use may be skipped", "not always evaluated"),
         };
         let write = write.filter(|_| verdict == Verdict::Unproved).unwrap_or(Span::NONE);
         self.remarks.add(verdict, |printer| {

@@ -23,7 +23,7 @@
 //! It leaves alone:
 //! - what is not worth a name: `+ - * /` with a literal, a ramp with a literal
 //!   stride, and a conversion or broadcast of such. `cse(lift-all)` names
-//!   these too.
+//!   these too. (A `let` of `x*y + 1` that is used twice does keep a name.)
 //! - a call with effects, a `new`, and a load that follows a possible write.
 //! - a load in an operand that may be skipped, as in `i < n && a[i] > 0`. It
 //!   can be named inside that operand, but never above it.
@@ -107,7 +107,8 @@ impl Cse<'_> {
             return None;
         }
         let Rebuilt { bindings, roots, temporaries } = rebuild(ir, &graph);
-        let comparable = if as_let_in { Exprs::from_slice(&[wrap(ir, bindings.clone(), roots[0])]) } else { roots.clone() };
+        let comparable =
+            if as_let_in { Exprs::from_slice(&[wrap(ir, bindings.clone(), roots[0])]) } else { roots.clone() };
         if (as_let_in || bindings.is_empty()) && Matcher::new(ir, ir).exprs(exprs, &comparable) {
             return None;
         }
@@ -116,8 +117,11 @@ impl Cse<'_> {
             self.context.remarks.done(|printer| graph.describe(ir, printer, node, &ir[var].name));
         }
         if temporaries.is_empty() {
-            let remark = Diagnostic::remark("looked through `let ... in`: only what is shared, or has effects, keeps a name");
-            self.context.remarks.done(|_| remark.label(ir[exprs[0]].span.to(ir[exprs[exprs.len() - 1]].span), "in here"));
+            let remark =
+                Diagnostic::remark("looked through `let ... in`: only what is shared, or has effects, keeps a name");
+            self.context
+                .remarks
+                .done(|_| remark.label(ir[exprs[0]].span.to(ir[exprs[exprs.len() - 1]].span), "in here"));
         }
         // Once they stand apart from effects and skipped operands, the new statements may have repeats of their own.
         self.context.again |= graph.is_constrained;

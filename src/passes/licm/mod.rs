@@ -52,8 +52,20 @@ pub fn run(program: &mut Program, context: &mut Context) {
     context.with_graphs(program, |function, aliases, context| {
         let (frames, levels, numbering, shared, sharing_log, plan) = Default::default();
         let (names, liveness) = (FreshNames::of(function), Liveness::of(function, &freed));
-        let mut licm =
-            Licm { aliases, context, names, liveness, frames, levels, numbering, shared, sharing_log, plan, cursor: 0, branch: None };
+        let mut licm = Licm {
+            aliases,
+            context,
+            names,
+            liveness,
+            frames,
+            levels,
+            numbering,
+            shared,
+            sharing_log,
+            plan,
+            cursor: 0,
+            branch: None,
+        };
         licm.function(function);
     });
 }
@@ -242,7 +254,8 @@ impl Licm<'_> {
     /// The comments just above a `let` go with it.
     fn move_let(&mut self, ir: &Arena, stmt: Stmt, level: Level, out: &mut Block) {
         let StmtKind::Let { var, value } = stmt.kind else { return };
-        let comments = out.iter().rev().take_while(|note| matches!(&note.kind, StmtKind::Note(text) if !text.is_empty()));
+        let comments =
+            out.iter().rev().take_while(|note| matches!(&note.kind, StmtKind::Note(text) if !text.is_empty()));
         let above = out.len() - comments.count();
         self.frames[level].hoisted.extend(out.drain(above..));
         self.levels[var] = level;
@@ -270,7 +283,7 @@ impl Licm<'_> {
             let frame = &mut self.frames[level - 1];
             let span = ir[expr].span;
             if frame.explained_to < span.end {
-frame.explained_to = span.end;
+                frame.explained_to = span.end;
                 let header = frame.header;
                 self.context.remarks.add(Verdict::Declined, |printer| {
                     Diagnostic::remark(format!("{} has no place to go on this device", printer.quote(ir, expr)))

@@ -32,14 +32,28 @@ impl Refusal {
     pub fn describe(self, ir: &Arena, printer: &print::Context, expr: ExprId) -> Diagnostic {
         let may_fault = "might fault above the loop";
         let (reason, own, blocker, blocking) = match self {
-            Refusal::HasEffect { header } => ("has an effect each time", "its operands are invariant", header, "it must happen on each iteration"),
-            Refusal::Written { by, what, surely: true } => ("is written in the loop", "so this is not invariant", by, what),
-            Refusal::Written { by, what, .. } => ("may be written in the loop", "so this may not be invariant", by, what),
-            Refusal::Conditional { test } => (may_fault, "invariant, but not always evaluated", test, "this test may be what makes it safe"),
-            Refusal::AfterExit { exit } => (may_fault, "invariant, but not always reached", exit, "the iteration may end here first"),
-            Refusal::NoGuard { header } => (may_fault, "invariant", header, "this may run no iterations, and its test cannot be repeated"),
+            Refusal::HasEffect { header } => {
+                ("has an effect each time", "its operands are invariant", header, "it must happen on each iteration")
+            }
+            Refusal::Written { by, what, surely: true } => {
+                ("is written in the loop", "so this is not invariant", by, what)
+            }
+            Refusal::Written { by, what, .. } => {
+                ("may be written in the loop", "so this may not be invariant", by, what)
+            }
+            Refusal::Conditional { test } => {
+                (may_fault, "invariant, but not always evaluated", test, "this test may be what makes it safe")
+            }
+            Refusal::AfterExit { exit } => {
+                (may_fault, "invariant, but not always reached", exit, "the iteration may end here first")
+            }
+            Refusal::NoGuard { header } => {
+                (may_fault, "invariant", header, "this may run no iterations, and its test cannot be repeated")
+            }
         };
-        Diagnostic::remark(format!("{} {reason}", printer.quote(ir, expr))).label(ir[expr].span, own).label(blocker, blocking)
+        Diagnostic::remark(format!("{} {reason}", printer.quote(ir, expr)))
+            .label(ir[expr].span, own)
+            .label(blocker, blocking)
     }
 }
 
@@ -89,8 +103,12 @@ impl Licm<'_> {
         }
         if let Some(write) = frame.changes.writer_of(ir, self.aliases, expr) {
             let (what, surely) = match &write.kind {
-                WriteKind::Store { buffer, .. } if ir[expr].op.variable() != Some(*buffer) => ("this may be the same buffer", false),
-                WriteKind::Store { indices, .. } if Matcher::new(ir, ir).exprs(indices, ir.load_parts(expr).0) => ("this store writes it", true),
+                WriteKind::Store { buffer, .. } if ir[expr].op.variable() != Some(*buffer) => {
+                    ("this may be the same buffer", false)
+                }
+                WriteKind::Store { indices, .. } if Matcher::new(ir, ir).exprs(indices, ir.load_parts(expr).0) => {
+                    ("this store writes it", true)
+                }
                 WriteKind::Store { .. } => ("this store may hit the same element", false),
                 WriteKind::Free => ("this may free it", false),
                 WriteKind::Call => ("this call may write it", false),

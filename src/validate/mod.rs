@@ -1,0 +1,4 @@
+//! Evidence that the printer and the passes are right.
+
+mod generate;
+mod properties;

@@ -1,0 +1,165 @@
+//! Properties of the printer and the passes, on generated programs.
+//!
+//! `IRLANG_SEEDS=0..100000 cargo test --release --lib properties` tries more programs than the default.
+
+use std::ops::Range;
+
+use super::generate;
+use crate::diagnostic::{Code, Sources};
+use crate::engine::{Argument, Executable, Inputs, Limits};
+use crate::ir::equal::Matcher;
+use crate::ir::{Program, VarKind};
+use crate::passes::{Options, PASSES, Pipeline};
+use crate::{load, report};
+
+fn seeds() -> Range<u64> {
+    let setting = std::env::var("IRLANG_SEEDS").unwrap_or("0..400".into());
+    let (start, end) = setting.split_once("..").expect("IRLANG_SEEDS is a range, such as 0..1000");
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Every way to ask for a pass that needs no knowledge of the program.
+fn automatic_passes() -> Vec<&'static str> {
+    let usages = PASSES.iter().flat_map(|pass| pass.usage).copied();
+    usages.filter(|usage| !usage.contains(char::is_uppercase) && !usage.starts_with("verify")).collect()
+}
+
+fn compile(text: &str) -> Result<Program, String> {
+    let mut sources = Sources::default();
+    load::from_text("generated.hir", text.into(), &mut sources)
+        .map_err(|errors| report::errors(&errors, &sources) + text)
+}
+
+fn apply(program: &Program, passes: &str) -> Result<Program, String> {
+    let pipeline = if passes == "--opt" {
+        Pipeline::standard()
+    } else {
+        Pipeline::parse(passes, &mut Sources::default()).unwrap()
+    };
+    let mut result = program.clone();
+    let outcome = pipeline.run(&mut result, Options { remarks: true, verify: true }, |_, _, _| {});
+    outcome.map_err(|error| format!("{error} at {:?} in\n{result}", error.span())).map(|()| result)
+}
+
+/// Checks that the text of `program` means `program`, and is its own canonical text.
+fn reads_back(program: &Program) -> Result<Program, String> {
+    let text = program.to_string();
+    let again = compile(&text)?;
+    let same = program.functions.len() == again.functions.len()
+        && program.functions.iter().zip(&again.functions).all(|(a, b)| {
+            let mut matcher = Matcher::new(&a.ir, &b.ir);
+            a.inputs().zip(b.inputs()).all(|(a, b)| matcher.bind(a, b)) && matcher.block(&a.body, &b.body)
+        });
+    if same && again.to_string() == text {
+        Ok(again)
+    } else {
+        Err(format!("this reads back differently:\n{text}\nas\n{again}"))
+    }
+}
+
+/// The defaults, and then other values for the scalar parameters.
+fn inputs(program: &Program, seed: u64) -> Vec<Vec<Argument>> {
+    let entry = &program[program.default_entry().unwrap()];
+    let mut random = fastrand::Rng::with_seed(seed);
+    let scalars: Vec<_> =
+        entry.params.iter().map(|param| &entry.ir[param.var]).filter(|var| var.kind == VarKind::Param).collect();
+    let mut all = vec![Inputs::default()];
+    for _ in 0..if scalars.is_empty() { 0 } else { 4 } {
+        let mut value = |scalar: crate::ir::Scalar| match scalar.is_float() {
+            true => random.choice(["0.0", "-0.0", "1.5", "-2.0", "inf", "nan"]).unwrap().to_string(),
+            false => {
+                let (least, greatest) = scalar.range();
+                random.choice([0, 1, 2, 3, 5, 9, -1, -3, least, greatest]).unwrap().clamp(least, greatest).to_string()
+            }
+        };
+        all.push(Inputs {
+            args: scalars.iter().map(|var| (var.name.to_string(), value(var.ty.scalar))).collect(),
+            ..Inputs::default()
+        });
+    }
+    all.iter().filter_map(|inputs| inputs.bind_with_samples(entry).ok()).map(|bound| bound.0).collect()
+}
+
+/// What a pass must preserve, or the fault that stopped the run.
+fn behaviour(program: &Program, arguments: &[Argument], max_steps: u64) -> Result<String, String> {
+    let mut printed = Vec::new();
+    let limits = Limits { max_steps, ..Limits::default() };
+    let run = Executable::new(program).run(program.default_entry().unwrap(), arguments.to_vec(), &limits, &mut printed);
+    let printed = String::from_utf8(printed).unwrap();
+    let contents = |argument: &Argument| match argument {
+        Argument::Buffer(buffer) => buffer.values().map(|bits| buffer.element.canonical(bits)).collect(),
+        Argument::Value(_) => vec![],
+    };
+    match run.result {
+        Ok(()) => Ok(format!("{printed}{:?}", run.arguments.iter().map(contents).collect::<Vec<_>>())),
+        Err(error) if error.code == Some(Code::Assertion) => Ok(format!("{printed}{error}")),
+        Err(fault) => Err(fault.message),
+    }
+}
+
+/// A generated program, and how it behaves on each input on which it does not fault.
+struct Subject {
+    program: Program,
+    runs: Vec<(Vec<Argument>, String)>,
+}
+
+impl Subject {
+    fn survives(&self, passes: &str) -> Result<Program, String> {
+        let after = apply(&self.program, passes).map_err(|error| format!("{passes}: {error}"))?;
+        for (arguments, wanted) in &self.runs {
+            let seen = behaviour(&after, arguments, 1_000_000);
+            if seen.as_ref() != Ok(wanted) {
+                return Err(format!(
+                    "{passes} gives\n{after}\nwhich on {arguments:?} does\n{seen:?}\nand not\n{wanted:?}"
+                ));
+            }
+        }
+        let comments = |program: &Program| program.to_string().matches("//").count();
+        if comments(&after) < comments(&self.program) {
+            return Err(format!("{passes} lost a comment:\n{after}"));
+        }
+        reads_back(&after).map_err(|error| format!("{passes}: {error}"))
+    }
+}
+
+fn for_each_subject(check: impl Fn(&Subject, u64) -> Result<(), String>) {
+    let mut compared = 0;
+    for seed in seeds() {
+        let program = compile(&generate::program(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let observe =
+            |arguments: Vec<Argument>| behaviour(&program, &arguments, 100_000).ok().map(|seen| (arguments, seen));
+        let subject = Subject { runs: inputs(&program, seed).into_iter().filter_map(observe).collect(), program };
+        compared += usize::from(!subject.runs.is_empty());
+        if let Err(failure) = check(&subject, seed) {
+            panic!("seed {seed}:\n{}\n{failure}", subject.program);
+        }
+    }
+    assert!(compared * 10 >= seeds().count() * 9, "too many programs fault for the comparison to mean much");
+}
+
+#[test]
+fn printed_text_reads_back() {
+    for_each_subject(|subject, _| subject.survives("").map(drop));
+}
+
+#[test]
+fn each_pass_keeps_behaviour_and_is_idempotent() {
+    for_each_subject(|subject, _| {
+        automatic_passes().into_iter().try_for_each(|pass| {
+            let once = subject.survives(pass)?;
+            let (once, twice) = (once.to_string(), apply(&once, pass)?.to_string());
+            if once == twice { Ok(()) } else { Err(format!("a second {pass} changes\n{once}\nto\n{twice}")) }
+        })
+    });
+}
+
+#[test]
+fn sequences_of_passes_keep_behaviour() {
+    let passes = automatic_passes();
+    for_each_subject(|subject, seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let sequence: Vec<&str> = (0..random.usize(2..10)).map(|_| passes[random.usize(..passes.len())]).collect();
+        subject.survives(&sequence.join(","))?;
+        subject.survives("--opt").map(drop)
+    });
+}

@@ -1,0 +1,129 @@
+//! Runs each case in `tests/cases/*.toml`. [`Case`] says what the fields mean.
+
+mod common;
+
+use std::collections::BTreeMap;
+
+use common::{Scratch, assert_mentions};
+use libtest_mimic::{Arguments, Trial};
+use serde::Deserialize;
+
+type Counters = BTreeMap<String, f64>;
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Case {
+    name: String,
+    source: String,
+    /// Its `--arg`s, and exactly what it prints: as written, after `fmt`, with `--opt`, and after `passes`.
+    args: Vec<String>,
+    stdout: String,
+    /// The run exits 1 with these words, and with each of `says`.
+    fails: Option<String>,
+    says: Vec<String>,
+    /// `irlang check` exits 1 with each of these, and, if `errors` is given, that many errors.
+    rejected: Option<Vec<String>>,
+    errors: Option<usize>,
+    /// Exactly what `fmt` prints.
+    formatted: Option<String>,
+    counts: Counters,
+    passes: Option<String>,
+    /// The result, apart from layout and the numbering of temporaries.
+    becomes: Option<String>,
+    unchanged: bool,
+    /// Bounds on the result's counters, and a result that meets them.
+    at_most: Counters,
+    at_least: Counters,
+    like: Option<String>,
+    /// `--why` says each of these.
+    remarks: Vec<String>,
+    /// The passes exit 1 and say each of these.
+    refused: Option<Vec<String>>,
+}
+
+impl Case {
+    fn run(&self, scratch: &Scratch, file: &str, flags: &[&str]) -> String {
+        let args = self.args.iter().flat_map(|arg| ["--arg", arg]);
+        let words: Vec<&str> = ["run", file].into_iter().chain(args).chain(flags.iter().copied()).collect();
+        let done = scratch.expect(self.fails.is_some().into(), &words);
+        assert_eq!(done.stdout, self.stdout, "{words:?}");
+        assert_mentions(&done.stderr, self.fails.as_slice());
+        done.stderr
+    }
+
+    fn counters(&self, scratch: &Scratch, file: &str) -> Counters {
+        serde_json::from_str(self.run(scratch, file, &["--stats=json"]).lines().last().unwrap()).unwrap()
+    }
+
+    fn check(&self) {
+        let scratch = Scratch::new();
+        let file = scratch.write("case.hir", &self.source);
+        if let Some(words) = &self.rejected {
+            let errors = scratch.expect(1, &["check", file]).stderr;
+            assert_mentions(&errors, words);
+            assert!(self.errors.is_none_or(|count| errors.matches("error[").count() == count), "{errors}");
+            return;
+        }
+        assert_mentions(&self.run(&scratch, file, &[]), &self.says);
+        let formatted = scratch.expect(0, &["fmt", file]).stdout;
+        assert_eq!(&formatted, self.formatted.as_ref().unwrap_or(&formatted));
+        let again = scratch.write("formatted.hir", &formatted);
+        assert_eq!(scratch.expect(0, &["fmt", again]).stdout, formatted);
+        self.run(&scratch, again, &[]);
+        if self.fails.is_none() {
+            self.run(&scratch, file, &["--opt"]);
+        }
+        let counters = self.counters(&scratch, file);
+        self.counts.iter().for_each(|(name, wanted)| assert_eq!(counters[name], *wanted, "{name}"));
+        match (&self.passes, &self.refused) {
+            (Some(passes), Some(words)) => {
+                assert_mentions(&scratch.expect(1, &["opt", file, "-p", passes]).stderr, words)
+            }
+            (Some(passes), None) => self.check_passes(&scratch, passes, &formatted),
+            (None, _) => {}
+        }
+    }
+
+    fn check_passes(&self, scratch: &Scratch, passes: &str, formatted: &str) {
+        let done = scratch.expect(0, &["opt", "case.hir", "-p", passes, "--why"]);
+        assert_mentions(&done.stderr, &self.remarks);
+        assert!(!self.unchanged || done.stdout == formatted, "it became\n{}", done.stdout);
+        if let Some(wanted) = &self.becomes {
+            let wanted = scratch.expect(0, &["fmt", scratch.write("wanted.hir", wanted)]).stdout;
+            assert!(renumbered(&done.stdout) == renumbered(&wanted), "it became\n{}", done.stdout);
+        }
+        for result in [Some(&done.stdout), self.like.as_ref()].into_iter().flatten() {
+            let counters = self.counters(scratch, scratch.write("after.hir", result));
+            self.at_most.iter().for_each(|(name, bound)| assert!(counters[name] <= *bound, "{name} in\n{result}"));
+            self.at_least.iter().for_each(|(name, bound)| assert!(counters[name] >= *bound, "{name} in\n{result}"));
+        }
+    }
+}
+
+/// The text with its temporaries numbered in order of appearance.
+fn renumbered(text: &str) -> String {
+    let mut seen = Vec::new();
+    let renumber = |piece: &str| {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let Some(number) = word.strip_prefix('t').and_then(|digits| digits.parse::<u32>().ok()) else {
+            return piece.into();
+        };
+        seen.extend((!seen.contains(&number)).then_some(number));
+        format!("t{}{}", seen.iter().position(|&earlier| earlier == number).unwrap(), &piece[word.len()..])
+    };
+    text.split_inclusive(|c: char| !c.is_alphanumeric()).map(renumber).collect()
+}
+
+fn main() {
+    let mut trials = Vec::new();
+    for path in common::files("tests/cases", "toml") {
+        let mut file: BTreeMap<String, Vec<Case>> = toml::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        for case in file.remove("case").unwrap() {
+            trials.push(Trial::test(format!("{}: {}", path.file_stem().unwrap().display(), case.name), move || {
+                case.check();
+                Ok(())
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}

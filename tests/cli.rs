@@ -1,0 +1,105 @@
+//! The commands, their files and their exit statuses.
+
+mod common;
+
+use std::io::Read;
+use std::process::Stdio;
+
+use common::{Scratch, assert_mentions};
+
+const DOUBLE: &str = "func double(a: int32[w, h], b: out int32[w, h], k: int32 = 0) {
+  for (i, 0, w*h) {
+    b[i] = a[i + k]*2
+  }
+}
+";
+
+#[test]
+fn a_buffer_goes_from_csv_through_npy_and_back() {
+    let scratch = Scratch::new();
+    scratch.write("double.hir", DOUBLE);
+    scratch.write("a.csv", "1,2,3\n4,5,-6\n");
+    scratch.expect(0, &["run", "double.hir", "--in", "a=a.csv", "--out", "b=b.npy"]);
+    scratch.expect(0, &["run", "double.hir", "--in", "a=b.npy", "--out", "b=c.csv", "--opt"]);
+    assert_eq!(scratch.read("c.csv"), b"4,8,12\n16,20,-24\n");
+}
+
+#[test]
+fn a_failed_run_leaves_its_output_file_alone() {
+    let scratch = Scratch::new();
+    scratch.write("double.hir", DOUBLE);
+    scratch.write("b.csv", "precious");
+    let done = scratch.expect(1, &["run", "double.hir", "--in", "a=random:2x2", "--arg", "k=1", "--out", "b=b.csv"]);
+    assert_mentions(&done.stderr, &["out of bounds", "double.hir:3:12", "i = 3"]);
+    assert_eq!(scratch.read("b.csv"), b"precious");
+}
+
+#[test]
+fn exit_statuses_tell_a_bad_command_line_from_a_bad_input() {
+    let scratch = Scratch::new();
+    scratch.write("ok.hir", "print(1)");
+    scratch.expect(2, &["run", "ok.hir", "--arg", "n"]);
+    scratch.expect(2, &["frobnicate"]);
+    assert_mentions(&scratch.expect(1, &["run", "gone.hir"]).stderr, &["gone.hir"]);
+    assert_mentions(&scratch.expect(1, &["opt", "ok.hir", "-p", "cse,lcim"]).stderr, &["did you mean `licm`"]);
+    assert_mentions(&scratch.expect(1, &["opt", "ok.hir", "-p", "cse(all)"]).stderr, &["cse(lift-all)"]);
+    assert_mentions(&scratch.expect(1, &["opt", "ok.hir", "-p", "cse("]).stderr, &["parentheses"]);
+}
+
+#[test]
+fn runs_stop_at_their_limits() {
+    let scratch = Scratch::new();
+    scratch.write("p.hir", "for (i, 0, 10) {\n  let p = new uint8[100000]\n}");
+    scratch.expect(0, &["run", "p.hir", "--max-steps", "10", "--max-memory", "2M"]);
+    assert_mentions(&scratch.expect(1, &["run", "p.hir", "--max-steps", "9"]).stderr, &["--max-steps"]);
+    assert_mentions(&scratch.expect(1, &["run", "p.hir", "--max-memory", "500K"]).stderr, &["--max-memory"]);
+}
+
+#[test]
+fn fmt_checks_and_rewrites() {
+    let scratch = Scratch::new();
+    scratch.write("p.hir", "print( (1+2) )");
+    scratch.expect(1, &["fmt", "--check", "p.hir"]);
+    scratch.expect(0, &["fmt", "--write", "p.hir"]);
+    scratch.expect(0, &["fmt", "--check", "p.hir"]);
+    assert_eq!(scratch.read("p.hir"), b"print(1 + 2)\n");
+}
+
+#[test]
+fn errors_are_available_as_json() {
+    let done = Scratch::new().with_input(&["check", "-", "--message-format", "json"], "let a = 1\nprint(b)\n");
+    let error: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
+    assert_eq!((done.code, error["code"].as_str(), error["labels"][0]["line"].as_u64()), (1, Some("E0101"), Some(2)));
+}
+
+#[test]
+fn a_file_as_windows_saves_it_reads_like_a_clean_one() {
+    let scratch = Scratch::new();
+    let clean = "// größe\nlet a = 1 // one\n\nprint(a +\n  2)\n";
+    let wanted = scratch.expect(0, &["fmt", scratch.write("clean.hir", clean)]).stdout;
+    let text = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n").replace(" = ", "\u{a0}=\t"));
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &utf16] {
+        assert_eq!(scratch.expect(0, &["fmt", scratch.write("SAVED.HIR", bytes)]).stdout, wanted);
+    }
+}
+
+#[test]
+fn colour_is_off_in_a_pipe_unless_forced() {
+    let scratch = Scratch::with_examples();
+    let args = ["opt", "examples/blur.hir", "-p", "cse", "--diff", "--why"];
+    let plain = scratch.expect(0, &args).stderr;
+    assert_mentions(&plain, &["@@ blur", "+         let t0 = max(x - 1, 0)", "now computed once"]);
+    assert!(!plain.contains('\x1b'));
+    assert!(scratch.command(&args).env("CLICOLOR_FORCE", "1").output().unwrap().stderr.contains(&0x1b));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command(&["run", scratch.write("p.hir", "while (true) { print(1) }")]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+    let done = child.wait_with_output().unwrap();
+    assert_eq!((done.status.code(), &done.stderr[..]), (Some(0), &b""[..]));
+}

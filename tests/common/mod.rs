@@ -1,0 +1,98 @@
+//! Runs the `irlang` binary in a scratch folder.
+
+#![allow(dead_code, reason = "each test crate uses a part of this")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The files of a project folder that have this extension, in order.
+pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let all = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = all.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    paths.sort();
+    paths
+}
+
+#[derive(Debug)]
+pub struct Done {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Scratch {
+        Scratch(tempfile::tempdir().unwrap())
+    }
+
+    /// With a copy of `examples/`, so that commands from the manual work.
+    pub fn with_examples() -> Scratch {
+        let scratch = Scratch::new();
+        fs::create_dir(scratch.path("examples")).unwrap();
+        for path in files("examples", "hir") {
+            fs::copy(&path, scratch.path("examples").join(path.file_name().unwrap())).unwrap();
+        }
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write<'a>(&self, name: &'a str, contents: impl AsRef<[u8]>) -> &'a str {
+        fs::write(self.path(name), contents).unwrap();
+        name
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_irlang"));
+        command.args(args).current_dir(self.0.path()).env("IRLANG_HISTORY", self.path("history"));
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("VISUAL");
+        command
+    }
+
+    pub fn irlang(&self, args: &[&str]) -> Done {
+        self.with_input(args, "")
+    }
+
+    pub fn with_input(&self, args: &[&str], input: &str) -> Done {
+        let stdin = fs::File::open(self.path(self.write(".stdin", input))).unwrap();
+        let output = self.command(args).stdin(stdin).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Done { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Both streams in the order in which a terminal would show them.
+    pub fn screen(&self, args: &[&str], input: &str) -> String {
+        let stdin = fs::File::open(self.path(self.write(".stdin", input))).unwrap();
+        let screen = fs::File::create(self.path(".screen")).unwrap();
+        self.command(args).stdin(stdin).stdout(screen.try_clone().unwrap()).stderr(screen).status().unwrap();
+        String::from_utf8(self.read(".screen")).unwrap()
+    }
+
+    /// Runs a command that must exit with `code`.
+    #[track_caller]
+    pub fn expect(&self, code: i32, args: &[&str]) -> Done {
+        let done = self.irlang(args);
+        assert_eq!(done.code, code, "irlang {}\n{}", args.join(" "), done.stderr);
+        done
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &[impl AsRef<str>]) {
+    for word in words {
+        assert!(text.contains(word.as_ref()), "{:?} is not in\n{text}", word.as_ref());
+    }
+}

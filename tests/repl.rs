@@ -1,0 +1,117 @@
+//! The REPL, as a script and on a pseudo-terminal.
+
+mod common;
+
+use common::{Scratch, assert_mentions};
+
+fn script(text: &str) -> common::Done {
+    Scratch::with_examples().with_input(&[], text)
+}
+
+#[test]
+fn statements_show_only_their_own_output() {
+    let done = script(
+        "var n = 1\nprint(n)\nif (n > 5) {\n  print(\"big\")\n}\nelse {\n  n = n +\n    1\n}\nn*10\n:type n > 0\n",
+    );
+    assert_eq!((done.code, done.stdout.as_str()), (0, "1\n20: int32\nbool\n"));
+}
+
+#[test]
+fn a_failed_input_leaves_no_trace() {
+    let done =
+        script("allocate a[int32 * 2]\na[5] = 1\nlet x = nope\n:frob\n:cse(x)\n:load gone.hir\n:show\n:history\n");
+    assert_eq!(done.code, 1);
+    assert_eq!(done.stdout, "allocate a[int32 * 2]\n  [0] empty\n* [1] allocate a[int32 * 2]\n");
+    assert_eq!(done.stderr.matches("error[").count(), 5);
+}
+
+#[test]
+fn a_function_is_replaced_unless_its_callers_would_break() {
+    let done = script(
+        "func f() -> int32 { return 1 }\nlet a = f()\nfunc f() -> int32 { return 22 }\na\nfunc f(n: int32) { }\nf()\n",
+    );
+    assert_eq!(done.stdout, "defined f\nreplaced f\n22: int32\n22: int32\n");
+    assert_mentions(&done.stderr, &["does not fit a call"]);
+}
+
+#[test]
+fn what_a_call_stores_is_kept() {
+    let done = script(
+        "func next(c: ref<int32>) -> int32 { c[0] = c[0] + 1; return c[0] }\nallocate c[int32]\nnext(c)\nnext(c)\nc[0]\n",
+    );
+    assert_eq!(done.stdout, "defined next\n1: int32\n2: int32\n2: int32\n");
+}
+
+#[test]
+fn versions_can_be_undone_compared_and_saved() {
+    let scratch = Scratch::new();
+    let done = scratch.with_input(
+        &[],
+        "x*y + x*y\n:cse\n:undo\n:save a.hir\n:redo\n:save b.hir\n:diff 2 1\n:arg x=3 y=4\n:run\n:stats\n",
+    );
+    assert_eq!(done.code, 0, "{}", done.stderr);
+    assert_mentions(&done.stdout, &["ops 3 -> 2 (-33%)", "1 done (:why)", "-   let t0 = x*y", "\n24\n"]);
+    assert!(!scratch.read("a.hir").windows(2).any(|pair| pair == b"t0"));
+    assert_eq!(
+        scratch.read("b.hir"),
+        b"func main(x: int32, y: int32) -> int32 {\n  let t0 = x*y\n  return t0 + t0\n}\n"
+    );
+}
+
+#[test]
+fn a_missing_input_names_the_command_that_gives_it() {
+    let done = script(":load examples/blur.hir\n:run\n:in inptu=random:4x4x3\n:lcim\n");
+    assert_mentions(&done.stderr, &["`:in input=FILE`", "did you mean `input`", "did you mean `:licm`"]);
+}
+
+#[cfg(unix)]
+mod terminal {
+    use rexpect::session::{PtySession, spawn_command};
+
+    use super::*;
+
+    fn start(scratch: &Scratch) -> PtySession {
+        let mut command = scratch.command(&[]);
+        command.env("TERM", "xterm").env("NO_COLOR", "1").env("EDITOR", "cp edited.hir");
+        let mut session = spawn_command(command, Some(30_000)).unwrap();
+        session.exp_string("[0]> ").unwrap();
+        session
+    }
+
+    /// Types the keys, and waits for the reply and then for the next prompt.
+    fn converse(session: &mut PtySession, keys: &str, reply: &str) {
+        session.send(keys).unwrap();
+        session.flush().unwrap();
+        session.exp_string(reply).unwrap();
+        session.exp_string("]> ").unwrap();
+    }
+
+    #[test]
+    fn completion_multiple_lines_and_editing() {
+        let scratch = Scratch::with_examples();
+        scratch.write("edited.hir", "print(40 + 2)\n");
+        let mut session = start(&scratch);
+        converse(&mut session, ":loa\t examples/bl\t\r", "func blur(");
+        converse(&mut session, ":lic\t\r", "(:why)");
+        converse(&mut session, ":type chan\t\r", "int32");
+        converse(&mut session, "for (i, 1000, 1) {\rprint(i + 1)\r}\r", "1001");
+        converse(&mut session, ":edit\r", "+ print(40 + 2)");
+        converse(&mut session, ":run\r", "42");
+        session.send_control('d').unwrap();
+        assert!(!session.exp_eof().unwrap().contains("error"));
+    }
+
+    #[test]
+    fn ctrl_c_stops_a_run_and_history_outlives_the_session() {
+        let scratch = Scratch::new();
+        let mut session = start(&scratch);
+        converse(&mut session, "let kept = 6*7; print(kept)\r", "42");
+        session.send_line("print(kept + 1); while (true) { }").unwrap();
+        session.exp_string("43").unwrap();
+        converse(&mut session, "\x03", "interrupted");
+        converse(&mut session, "kept\r", "42: int32");
+        session.send_line(":quit").unwrap();
+        session.exp_eof().unwrap();
+        converse(&mut start(&scratch), "\x1b[A\x1b[A\x1b[A\x1b[A\r", "42");
+    }
+}

@@ -1,0 +1,58 @@
+//! Very long and very deep programs get an answer, and those past a limit a refusal.
+
+mod common;
+
+use common::{Scratch, assert_mentions};
+
+const LONG: usize = 100_000;
+
+fn in_main(body: &str) -> String {
+    format!("func main(x: int32 = 1) {{\n{body}\n}}\n")
+}
+
+#[track_caller]
+fn prints(source: &str, wanted: &str) {
+    let scratch = Scratch::new();
+    scratch.write("p.hir", source);
+    assert_eq!(scratch.expect(0, &["run", "p.hir"]).stdout, wanted);
+    scratch.expect(0, &["opt", "p.hir", "-o", "after.hir"]);
+    assert_eq!(scratch.expect(0, &["run", "after.hir"]).stdout, wanted);
+}
+
+#[test]
+fn a_long_sum() {
+    prints(&in_main(&format!("print(x{})", " + x".repeat(LONG))), "100001\n");
+}
+
+#[test]
+fn a_long_chain_of_lets() {
+    prints(&in_main(&format!("print(let e = x in {}e)", "let e = x + (e ^ 0) in ".repeat(LONG))), "100001\n");
+}
+
+#[test]
+fn a_long_chain_of_branches() {
+    let arms: String = (0..LONG).rev().map(|k| format!("if (x == {k}) {{ print({k}) }} else ")).collect();
+    prints(&in_main(&format!("{arms}{{ }}")), "1\n");
+}
+
+#[test]
+fn deep_loops_and_brackets() {
+    let sum = format!("{}x{}", "(i + ".repeat(1000), ")".repeat(1000));
+    prints(&in_main(&format!("{}print({sum}){}", "for (i, x, x) {\n".repeat(1000), "}".repeat(1000))), "1001\n");
+}
+
+#[test]
+fn deep_calls() {
+    prints("func f(n: int32) -> int32 { return if_then_else(n > 0, f(n - 1) + 1, 0) }\nprint(f(100000))", "100000\n");
+}
+
+#[test]
+fn past_a_limit() {
+    let scratch = Scratch::new();
+    let sum = format!("print(1{})", "+1".repeat(300_000));
+    for source in ["{".repeat(5000), "(".repeat(300_000), "-".repeat(300_000), sum, "print(a) $\n".repeat(LONG)] {
+        let errors = scratch.expect(1, &["check", scratch.write("p.hir", source)]).stderr;
+        assert_mentions(&errors, &["the limit of"]);
+        assert!(errors.len() < 20_000, "{} bytes of errors", errors.len());
+    }
+}
