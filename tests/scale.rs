@@ -42,6 +42,15 @@ fn deep_loops_and_brackets() {
 }
 
 #[test]
+fn many_buffers_in_one_container() {
+    let store = |k| {
+        format!("allocate b{k}[int32]\nb{k}[0] = x\nbox[{k}] = b{k}\nlet p{k} = box[{}]\nsum = sum + p{k}[0]\n", k / 2)
+    };
+    let stores: String = (0..LONG / 5).map(store).collect();
+    prints(&in_main(&format!("var sum = 0\nallocate box[ref<int32> * {LONG}]\n{stores}print(sum)")), "20000\n");
+}
+
+#[test]
 fn deep_calls() {
     prints("func f(n: int32) -> int32 { return if_then_else(n > 0, f(n - 1) + 1, 0) }\nprint(f(100000))", "100000\n");
 }

@@ -4,5 +4,7 @@ pub mod bounds;
 pub mod calls;
 pub mod changes;
 pub mod effects;
+pub mod lifetimes;
 pub mod numbering;
 pub mod points_to;
+pub mod versions;

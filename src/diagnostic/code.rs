@@ -50,6 +50,7 @@ pub enum Code {
 
     PassList = 401,
     InvalidIr = 402,
+    NotSsa = 403,
 }
 
 impl fmt::Display for Code {

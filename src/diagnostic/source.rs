@@ -53,6 +53,16 @@ impl Source {
         &self.text[self.range(span)]
     }
 
+    /// A part of the text as a source of its own, whose spans still point into the whole.
+    pub fn part(&self, span: Span) -> Source {
+        Source {
+            name: self.name.clone(),
+            text: self.slice(span).into(),
+            base: span.start,
+            line_starts: OnceLock::new(),
+        }
+    }
+
     fn line_starts(&self) -> &[usize] {
         let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
         self.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks).collect())

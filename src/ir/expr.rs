@@ -110,6 +110,16 @@ impl Op {
             _ => None,
         }
     }
+
+    /// The same operation on another variable.
+    #[inline]
+    pub fn map_variable(self, replace: impl FnOnce(VarId) -> VarId) -> Op {
+        match self {
+            Op::Var(var) => Op::Var(replace(var)),
+            Op::Load { buffer, predicated } => Op::Load { buffer: replace(buffer), predicated },
+            other => other,
+        }
+    }
 }
 
 bitflags::bitflags! {
@@ -146,6 +156,11 @@ impl Effects {
     /// Whether the evaluation may be dropped if its value is not needed. It may still read memory.
     pub fn is_pure(self) -> bool {
         !self.intersects(Effects::WRITES | Effects::PRINTS | Effects::ASSERTS | Effects::ALLOCATES)
+    }
+
+    /// Whether the value depends on the operands alone.
+    pub fn is_pure_and_load_free(self) -> bool {
+        Effects::FAULTS.contains(self)
     }
 }
 
@@ -194,6 +209,11 @@ impl Arena {
 
     pub fn rename(&mut self, var: VarId, name: Text) {
         self.vars[var.index()].name = name;
+    }
+
+    /// For a pass that gives a variable another kind of binder. No node may have read it as a `var`.
+    pub fn set_kind(&mut self, var: VarId, kind: VarKind) {
+        self.vars[var.index()].kind = kind;
     }
 
     /// How many variables were ever declared: the length of a table with a row for each.

@@ -2,6 +2,7 @@
 
 pub mod arith;
 mod builtin;
+pub mod copy;
 pub mod equal;
 pub mod eval;
 mod expr;

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::walk::deeper;
 use super::{Arena, ExprId, Exprs, Text, VarId};
 use crate::diagnostic::Span;
 
@@ -238,6 +239,32 @@ impl Stmt {
                 _ => None,
             },
             _ => None,
+        }
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut VarId> {
+        match &mut self.kind {
+            StmtKind::Assign { var, .. } | StmtKind::Free(var) | StmtKind::Store(Store { buffer: var, .. }) => {
+                Some(var)
+            }
+            StmtKind::Block { annotation: Some(annotation), .. } => match &mut **annotation {
+                Annotation::Attr { target, .. } => Some(target),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Drops the statement, but not its comments, which take its place in `out`.
+    pub fn discard(mut self, out: &mut Block) {
+        match &self.kind {
+            StmtKind::Note(text) if !text.is_empty() => out.push(self),
+            _ => {
+                out.extend(self.comment.take().map(|text| Stmt::new(StmtKind::Note(text), Span::NONE)));
+                for inner in self.blocks_mut() {
+                    deeper(|| inner.drain(..).for_each(|stmt| stmt.discard(out)));
+                }
+            }
         }
     }
 }

@@ -23,7 +23,7 @@ pub fn verify(program: &Program) -> Verdict {
 }
 
 /// Whether a run can get past the last statement. Only a `while (true)` with no `break` is known not to end.
-pub fn can_fall_off(ir: &Arena, block: &Block) -> bool {
+pub fn can_fall_off(ir: &Arena, block: &[Stmt]) -> bool {
     deeper(|| {
         block.iter().all(|stmt| match &stmt.kind {
             StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue => false,

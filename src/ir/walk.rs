@@ -38,6 +38,26 @@ impl Arena {
         }
     }
 
+    /// The first node that is `wanted`.
+    pub fn find(&self, root: ExprId, mut wanted: impl FnMut(ExprId) -> bool) -> Option<ExprId> {
+        let mut found = None;
+        self.search(root, |expr| {
+            found = found.or_else(|| wanted(expr).then_some(expr));
+            found.is_none()
+        });
+        found
+    }
+
+    /// The number of nodes, or about `enough` if there are more.
+    pub fn size(&self, root: ExprId, enough: usize) -> usize {
+        let mut size = 0;
+        self.search(root, |_| {
+            size += 1;
+            size < enough
+        });
+        size
+    }
+
     /// Visits the nodes that have one of `traits`, in themselves or below.
     pub fn for_each_with(&self, traits: Traits, root: ExprId, mut visit: impl FnMut(ExprId)) {
         self.search(root, |expr| {
@@ -107,14 +127,29 @@ pub trait Rewriter: Sized {
         self.statements(ir, block);
     }
 
-    /// The default for an expression: rewrites its arguments.
-    fn args(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
-        ir.map_args(expr, |ir, arg| self.expr(ir, arg))
+    /// Called for each use of a variable or buffer, wherever only a name can stand or `expr` leaves it.
+    fn name(&mut self, _: &Arena, var: VarId) -> VarId {
+        var
     }
 
-    /// The default for a statement: rewrites its operands, then its blocks.
-    fn parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
+    /// The default for an expression: rewrites its arguments, and the name that it reads.
+    fn args(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
+        let expr = ir.map_args(expr, |ir, arg| self.expr(ir, arg));
+        let op = ir[expr].op.map_variable(|var| self.name(ir, var));
+        if op == ir[expr].op { expr } else { ir.rebuild(expr, op, &Exprs::from_slice(ir.args(expr))) }
+    }
+
+    /// Rewrites a statement's operands and the name that it uses, but not its blocks.
+    fn header(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
         stmt.map_operands(ir, |ir, operand| self.expr(ir, operand));
+        if let Some(target) = stmt.target_mut() {
+            *target = self.name(ir, *target);
+        }
+    }
+
+    /// The default for a statement: rewrites its header, then its blocks.
+    fn parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
+        self.header(ir, stmt);
         for block in stmt.blocks_mut() {
             self.block(ir, block);
         }

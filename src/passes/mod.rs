@@ -3,11 +3,19 @@
 //! A pass's file opens with its explanation, which is also what `irlang explain` and `docs/passes.md` show.
 
 mod cse;
+mod early_free;
+mod inline_lets;
 mod licm;
 mod list;
 mod pipeline;
+mod release;
 mod remarks;
 mod runner;
+mod ssa;
+mod stack_promote;
+mod substitute;
+mod unify_lets;
+mod verify_ssa;
 
 use std::rc::Rc;
 
@@ -29,14 +37,26 @@ pub struct Pass {
     configure: fn(&Request) -> Result<Action, Diagnostic>,
 }
 
+/// A row of [`PASSES`]: the ways to ask for a pass, its file, and what reads its arguments.
+macro_rules! pass {
+    ($name:literal, $($usage:literal),+; $file:literal; $configure:expr) => {
+        Pass { name: $name, usage: &[$($usage),+], source: include_str!($file), configure: $configure }
+    };
+    ($name:literal; $file:literal; $run:path) => {
+        pass!($name, $name; $file; |request| request.plain($run))
+    };
+}
+
 pub const PASSES: &[Pass] = &[
-    Pass {
-        name: "cse",
-        usage: &["cse", "cse(lift-all)"],
-        source: include_str!("cse/mod.rs"),
-        configure: cse::configure,
-    },
-    Pass { name: "licm", usage: &["licm"], source: include_str!("licm/mod.rs"), configure: |it| it.plain(licm::run) },
+    pass!("cse", "cse", "cse(lift-all)"; "cse/mod.rs"; cse::configure),
+    pass!("licm"; "licm/mod.rs"; licm::run),
+    pass!("early-free"; "early_free.rs"; early_free::run),
+    pass!("stack-promote", "stack-promote", "stack-promote(max=BYTES)"; "stack_promote/mod.rs"; stack_promote::configure),
+    pass!("unify-lets"; "unify_lets.rs"; unify_lets::run),
+    pass!("inline-lets"; "inline_lets.rs"; inline_lets::run),
+    pass!("substitute", "substitute(NAME=EXPR)"; "substitute.rs"; substitute::configure),
+    pass!("ssa"; "ssa.rs"; ssa::run),
+    pass!("verify-ssa", "verify-ssa"; "verify_ssa.rs"; verify_ssa::configure),
 ];
 
 pub fn find(name: &str) -> Option<&'static Pass> {

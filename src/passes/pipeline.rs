@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::ir::Program;
 
 /// The passes of `--opt`. `docs/passes.md` gives the reason for the order.
-const STANDARD: &str = "cse,licm";
+const STANDARD: &str = "unify-lets,cse,licm,stack-promote,early-free";
 
 #[derive(Clone, Default)]
 pub struct Pipeline {

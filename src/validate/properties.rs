@@ -8,7 +8,7 @@ use super::generate;
 use crate::diagnostic::{Code, Sources};
 use crate::engine::{Argument, Executable, Inputs, Limits};
 use crate::ir::equal::Matcher;
-use crate::ir::{Program, VarKind};
+use crate::ir::{Program, VarKind, print};
 use crate::passes::{Options, PASSES, Pipeline};
 use crate::{load, report};
 
@@ -154,12 +154,29 @@ fn each_pass_keeps_behaviour_and_is_idempotent() {
 }
 
 #[test]
+fn substituting_its_own_default_for_a_parameter_keeps_behaviour() {
+    for_each_subject(|subject, _| {
+        let (program, printer) = (&subject.program, print::Context::of(&subject.program));
+        let entry = &program[program.default_entry().unwrap()];
+        let Some((var, default)) = entry.params.iter().find_map(|param| Some((param.var, param.default?))) else {
+            return Ok(());
+        };
+        let arguments = inputs(program, 0).remove(0);
+        let runs = behaviour(program, &arguments, 100_000).map(|seen| (arguments, seen)).into_iter().collect();
+        let request =
+            format!("substitute({}={})", entry.ir[var].name, printer.quote(&entry.ir, default).trim_matches('`'));
+        Subject { program: program.clone(), runs }.survives(&request).map(drop)
+    });
+}
+
+#[test]
 fn sequences_of_passes_keep_behaviour() {
     let passes = automatic_passes();
     for_each_subject(|subject, seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let sequence: Vec<&str> = (0..random.usize(2..10)).map(|_| passes[random.usize(..passes.len())]).collect();
         subject.survives(&sequence.join(","))?;
+        subject.survives("ssa,verify-ssa")?;
         subject.survives("--opt").map(drop)
     });
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
+use super::solver::NodeId;
 use super::{Access, Graph, ObjectId, Origin, UNKNOWN};
+use crate::diagnostic::Span;
 use crate::ir::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,6 +57,23 @@ impl Summary {
 impl Graph {
     pub fn returned(&self) -> impl Iterator<Item = ObjectId> {
         self.returns.iter().flat_map(|&(node, _)| self.solver.objects(node)).copied()
+    }
+
+    /// The first statement or call that may store each object in each container.
+    pub fn store_sites(&self) -> FxHashMap<(ObjectId, ObjectId), Span> {
+        let mut sites = FxHashMap::default();
+        for stored in self.stores.iter().rev() {
+            for &container in self.solver.objects(stored.container) {
+                sites.extend(self.solver.objects(stored.value).iter().map(|&held| ((container, held), stored.span)));
+            }
+        }
+        sites
+    }
+
+    /// The first statement that may return each object.
+    pub fn return_sites(&self) -> FxHashMap<ObjectId, Span> {
+        let each = |&(node, span): &(NodeId, Span)| self.solver.objects(node).iter().map(move |&object| (object, span));
+        self.returns.iter().rev().flat_map(each).collect()
     }
 
     /// The objects that the caller can reach, each with the container that it is reached through, if any.

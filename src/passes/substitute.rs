@@ -1,0 +1,150 @@
+//! Replaces the uses of a parameter by an expression.
+//!
+//! ```hir
+//! func main(n: int32, k: int32) {
+//!   for (k, 0, n) {
+//!     print(n + k)
+//!   }
+//! }
+//! ```
+//!
+//! with `substitute(n=k*2)` becomes
+//!
+//! ```hir
+//! func main(n: int32, k: int32) {
+//!   for (k.1, 0, k*2) {
+//!     print(k*2 + k.1)
+//!   }
+//! }
+//! ```
+//!
+//! This specialises a program: it keeps the behaviour only where `n` equals
+//! the expression, and leaves the signature as it is. The names in the
+//! expression are the function's parameters, and no inner binder captures them.
+//! An inner `n` is another variable, so its uses stay.
+//!
+//! The parameter is the entry's or, failing that, that of the one function that
+//! has it. A size name counts as a parameter. `substitute(w=8, h=w)` replaces
+//! several at once.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Action, Context, Request, Verdict};
+use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
+use crate::ir::walk::Rewriter;
+use crate::ir::*;
+use crate::syntax::tree;
+use crate::{check, syntax};
+
+/// `name=value`, as it was asked for.
+struct Equation {
+    source: Source,
+    tree: tree::Tree,
+    name: Span,
+    value: tree::ExprId,
+}
+
+pub fn configure(request: &Request) -> Result<Action, Diagnostic> {
+    let equation = |&arg: &Span| {
+        let source = request.source.part(arg);
+        let tree = syntax::parse(&source).map_err(|mut errors| errors.swap_remove(0))?;
+        match tree.statements[..] {
+            [tree::Stmt { kind: tree::StmtKind::Assign { predicate: None, target, value }, .. }] => {
+                Ok(Equation { name: tree[target].span, value, source, tree })
+            }
+            _ => Err(request.bad_arguments()),
+        }
+    };
+    let equations: Vec<Equation> = request.args.iter().map(equation).collect::<Result<_, _>>()?;
+    if equations.is_empty() {
+        return Err(request.bad_arguments());
+    }
+    Ok(Rc::new(move |program, context| run(program, &equations, context)))
+}
+
+fn run(program: &mut Program, equations: &[Equation], context: &mut Context) -> Result<(), Diagnostic> {
+    let mut values: FxHashMap<FuncId, FxHashMap<VarId, (ExprId, usize)>> = FxHashMap::default();
+    for equation in equations {
+        let (id, var) = parameter(program, equation)?;
+        let value = checked_value(program, id, var, equation)?;
+        values.entry(id).or_default().insert(var, (value, 0));
+    }
+    for id in program.ids() {
+        let Some(values) = values.remove(&id) else { continue };
+        let (function, mut substitute) = (&mut program.functions[id.index()], Substitute { values });
+        substitute.function(function);
+        let ir = &function.ir;
+        for (var, &(value, uses)) in function.inputs().filter_map(|var| Some((var, substitute.values.get(&var)?))) {
+            let name = &ir[var].name;
+            context.remarks.add(if uses > 0 { Verdict::Done } else { Verdict::Declined }, |printer| {
+                let message =
+                    format!("replaced {} of `{name}` by {}", words::count(uses, "use"), printer.quote(ir, value));
+                let calls = if context.calls.is_called(id) { ", in every call of this function" } else { "" };
+                Diagnostic::remark(message)
+                    .label(ir[var].span, "this parameter")
+                    .note(format!("the program is right only where the two are equal{calls}"))
+            });
+        }
+    }
+    Ok(())
+}
+
+fn parameter(program: &Program, equation: &Equation) -> Result<(FuncId, VarId), Diagnostic> {
+    let name = equation.source.slice(equation.name);
+    let scalars = |id: FuncId| {
+        program[id].inputs().filter(move |&var| !program[id].ir[var].ty.is_ref()).map(move |var| (id, var))
+    };
+    let spelling = |&(id, var): &(FuncId, VarId)| &*program[id].ir[var].name;
+    let found: Vec<_> = program.ids().flat_map(scalars).filter(|param| spelling(param) == name).collect();
+    let in_entry = found.iter().find(|param| Some(param.0) == program.default_entry());
+    match (in_entry, &found[..]) {
+        (Some(&param), _) | (None, &[param]) => Ok(param),
+        (None, []) => Err(Diagnostic::error(
+            Code::PassList,
+            format!("no function has a scalar parameter `{}`", words::excerpt(name)),
+        )
+        .label(equation.name, "not a parameter")
+        .maybe_help(words::did_you_mean(name, program.ids().flat_map(scalars).map(|param| spelling(&param))))),
+        (None, several) => {
+            let error = Diagnostic::error(
+                Code::PassList,
+                format!("several functions have a parameter `{name}`, and the entry has none"),
+            );
+            Err(several
+                .iter()
+                .take(4)
+                .fold(error, |error, &(id, var)| error.label(program[id].ir[var].span, "it could be this one")))
+        }
+    }
+}
+
+fn checked_value(program: &mut Program, id: FuncId, var: VarId, equation: &Equation) -> Result<ExprId, Diagnostic> {
+    // With the body set aside, only the parameters are in scope.
+    let (body, ty) = (std::mem::take(&mut program.functions[id.index()].body), program[id].ir[var].ty);
+    let checked = check::expression(program, id, (&equation.source, &equation.tree, equation.value), Some(ty), false);
+    program.functions[id.index()].body = body;
+    let value = checked.map_err(|mut errors| errors.swap_remove(0))?;
+    let node = program[id].ir[value];
+    if node.effects.is_empty() && !node.traits.contains(Traits::CALLS) {
+        return Ok(value);
+    }
+    let error = Diagnostic::error(Code::PassList, "a substituted value cannot load, allocate or call a function");
+    Err(error.label(node.span, "it must be the same at every use"))
+}
+
+struct Substitute {
+    /// Each parameter's value, and how many uses have got it.
+    values: FxHashMap<VarId, (ExprId, usize)>,
+}
+
+impl Rewriter for Substitute {
+    fn expr(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
+        let Some((value, uses)) = ir.as_var(expr).and_then(|var| self.values.get_mut(&var)) else {
+            return self.args(ir, expr);
+        };
+        *uses += 1;
+        ir.duplicate(*value)
+    }
+}
