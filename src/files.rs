@@ -32,15 +32,20 @@ fn read_up_to(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
-/// The text that the bytes of the file `name` spell.
+/// The text that the bytes of the file `name` spell. A carriage return on its own becomes a newline.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    // Otherwise a `//` comment would run over such a line end, and silently take the code after it.
+    let mut text = text.into_owned();
+    if text.contains('\r') {
+        text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
+    }
     if malformed {
         let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
         let message = format!("line {line} of {name} is not valid {} text", encoding.name());
         return Err(Diagnostic::error(Code::File, message).help("save the file as UTF-8"));
     }
-    Ok(text.into_owned())
+    Ok(text)
 }
 
 /// Replaces the file in one step.

@@ -115,3 +115,9 @@ mod terminal {
         converse(&mut start(&scratch), "\x1b[A\x1b[A\x1b[A\x1b[A\r", "42");
     }
 }
+
+#[test]
+fn a_formula_keeps_the_statements_typed_before_it() {
+    let done = Scratch::new().with_input(&[], "let x = 2\nx + y\na*b\nprint(x*21)\n");
+    assert!(done.stdout.ends_with("\n42\n"), "{done:?}");
+}

@@ -5,8 +5,9 @@ use super::literal::widen;
 use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::{BinaryOp, Builtin, Class, ExprId, Exprs, FuncId, Op, Scalar, Type, UnaryOp, Var, VarKind};
 use crate::limits;
+use crate::syntax::habits::names;
 use crate::syntax::token::Literal;
-use crate::syntax::{habits, tree};
+use crate::syntax::tree;
 
 /// What is called like a function, but is a node of its own.
 #[derive(Clone, Copy)]
@@ -91,15 +92,9 @@ impl Checker<'_> {
         }
         let name = self.text(span);
         let known = self.function_ids.keys().map(|name| &**name).chain(built_in_names().map(|name| -> &str { name }));
-        let help = match (name, habits::foreign_type(name), self.scope.get(name).flatten()) {
-            (_, _, Some(var)) if self.ir[var].ty.is_ref() => {
-                Some(format!("`{name}` is a buffer; index it with `{name}[...]`"))
-            }
-            (_, Some(ty), _) => Some(format!("to convert, write `{ty}(...)`")),
-            ("printf" | "println" | "puts", ..) => Some("write `print(\"text\", value)`".into()),
-            ("malloc" | "calloc", ..) => Some("write `new int32[n]`, or `allocate b[int32 * n]`".into()),
-            ("len" | "sizeof", ..) => Some("a buffer parameter names its extents: `b: int32[n]`".into()),
-            _ => words::did_you_mean(name, known),
+        let help = match self.scope.get(name).flatten() {
+            Some(var) if self.ir[var].ty.is_ref() => Some(format!("`{name}` is a buffer; index it with `{name}[...]`")),
+            _ => names::function_suggestion(name).or_else(|| words::did_you_mean(name, known)),
         };
         let error =
             Diagnostic::error(Code::UnknownFunction, format!("there is no function `{}`", words::excerpt(name)));

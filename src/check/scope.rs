@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::{Text, Type, VarId, VarKind};
+use crate::syntax::habits::names;
 
 /// `None` stands for a name whose definition had an error.
 type Meaning = Option<VarId>;
@@ -60,7 +61,8 @@ impl Checker<'_> {
     #[cold]
     fn unknown(&mut self, span: Span) -> Option<VarId> {
         let name = self.text(span);
-        if let Some(free_names) = &mut self.free_names {
+        let foreign = names::value_suggestion(name);
+        if let (Some(free_names), None) = (&mut self.free_names, &foreign) {
             let var = self.ir.declare(name, Type::INT32, VarKind::Param, span);
             free_names.push(var);
             self.scope.visible.insert(name.into(), Some(var));
@@ -71,10 +73,9 @@ impl Checker<'_> {
         }
         let error = Diagnostic::error(Code::UnknownName, format!("there is no `{}` here", words::excerpt(name)))
             .label(span, "not defined");
-        let error = match (name, self.scope.ended.get(name)) {
-            (_, Some(&Some(var))) => error.label(self.ir[var].span, "the scope of this one has ended"),
-            ("True" | "False", _) => error.help(format!("write `{}`", name.to_lowercase())),
-            ("None" | "NULL" | "nullptr" | "nil", _) => error.help("write `null`"),
+        let error = match self.scope.ended.get(name) {
+            Some(&Some(var)) => error.label(self.ir[var].span, "the scope of this one has ended"),
+            _ if foreign.is_some() => error.maybe_help(foreign),
             _ if self.function_ids.contains_key(name) => {
                 error.help(format!("`{name}` is a function; call it with `{name}(...)`"))
             }

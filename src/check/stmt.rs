@@ -182,7 +182,7 @@ impl Checker<'_> {
             (Some(value), Type::UNIT) => Diagnostic::error(Code::TypeMismatch, "this function returns nothing")
                 .label(self.tree[value].span, "but this is a value")
                 .label(declared, "declared with no result")
-                .help("declare the result after the parameters, as in `func main() -> int32 { ... }`"),
+                .help("declare the result after the parameters, as in `func name(...) -> int32 { ... }`"),
             (Some(value), _) => {
                 return Some(StmtKind::Return(Some(self.expect(value, ty, declared, "the returned value")?)));
             }
@@ -258,7 +258,8 @@ impl Checker<'_> {
         let help = match self.ir[checked].op {
             Op::Call(_) => return Some(StmtKind::Call(checked)),
             Op::Binary(BinaryOp::Eq) => "to assign, write `=`",
-            Op::Unary(UnaryOp::Neg) => "to continue the line above, end that line with the `-`",
+            _ if self.text(span).starts_with("--") => "there is no `--`; write `x = x - 1`",
+            _ if self.text(span).starts_with('-') => "to continue the line above, end that line with the `-`",
             _ => "name it with `let`, or show it with `print(...)`",
         };
         self.fail(

@@ -48,3 +48,22 @@ pub fn excerpt(text: &str) -> String {
         None => line.into(),
     }
 }
+
+/// What to type for a character that word processors and input methods put in the place of ASCII.
+pub fn plain_spelling(typographic: char) -> Option<String> {
+    /// How far the full-width forms are from the ASCII that they mirror.
+    const FULL_WIDTH: u32 = '！' as u32 - '!' as u32;
+    let plain = match typographic {
+        '“' | '”' | '„' | '‘' | '’' | '«' | '»' => "\"",
+        '−' | '–' | '—' | '‐' | '‑' => "-",
+        '×' | '·' | '∗' => "*",
+        '÷' => "/",
+        '≤' => "<=",
+        '≥' => ">=",
+        '≠' => "!=",
+        '→' => "->",
+        '！'..='～' => return char::from_u32(typographic as u32 - FULL_WIDTH).map(String::from),
+        _ => return None,
+    };
+    Some(plain.into())
+}

@@ -1,6 +1,6 @@
 //! Turns the parser's errors into words.
 
-use super::habits;
+use super::habits::{self, names};
 use super::token::{Literal, Token};
 use super::tree::ParseError;
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
@@ -17,7 +17,8 @@ pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
     };
     let span = Span::new(span.start.max(source.base), span.end.max(source.base));
     let text = source.slice(span);
-    if let Some(error) = habits::recognise(source, span) {
+    let is_typographic = token == Token::Invalid && !text.starts_with(|c: char| c.is_ascii_graphic());
+    if !is_typographic && let Some(error) = habits::recognise(source, span) {
         return error;
     }
     if token == Token::Invalid && text != ";" {
@@ -32,14 +33,18 @@ pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
     };
     let wanted = in_words(&expected, expects);
     let error = Diagnostic::error(Code::Syntax, format!("expected {wanted}, found {found}"));
+    let is_reserved =
+        token.is_reserved() || matches!(token, Token::Literal(_)) && text.starts_with(char::is_alphabetic);
     let help = if token == Token::Else {
         Some("an `else` must follow the `}` of an `if`".into())
-    } else if token.is_reserved() && expects("name") && !expects("literal") {
+    } else if is_reserved && expects("name") && !expects("literal") {
         Some(format!("`{text}` is a reserved word; choose another name"))
+    } else if token.is_binary_operator() && expects("allocate") {
+        Some(format!("to continue the line above, end that line with the `{text}`"))
     } else if token == Token::Let && expects("literal") {
         Some("as an operand, `let ... in ...` needs parentheses".into())
     } else if token == Token::Name && expects("type") && !expects("literal") {
-        habits::type_suggestion(text)
+        names::type_suggestion(text)
     } else if expects("{") && !expects("literal") {
         Some("a body always has braces, even when it is one statement".into())
     } else if expects("end") && expects("operator") && matches!(token, Token::Name | Token::Literal(_) | Token::Let) {
@@ -92,21 +97,16 @@ fn invalid_text(text: &str, span: Span) -> Diagnostic {
             .label(span, format!("a vector has from 2 lanes to the limit of {}", limits::LANES)),
         _ => {
             let help = match first {
-                '“' | '”' | '„' | '‘' | '’' | '\'' => Some("type `\"` instead"),
-                '−' | '–' | '—' | '‐' | '‑' => Some("type `-` instead"),
-                '×' | '·' | '∗' => Some("type `*` instead"),
-                '÷' => Some("type `/` instead"),
-                '≤' => Some("type `<=` instead"),
-                '≥' => Some("type `>=` instead"),
-                '≠' => Some("type `!=` instead"),
-                '→' => Some("type `->` instead"),
-                '.' => Some("a number starts with a digit, as in `0.5`"),
-                _ => None,
+                '.' => Some("a number starts with a digit, as in `0.5`".into()),
+                '\\' => Some("a line continues by itself inside brackets or after an operator".into()),
+                '\0' => Some("this may be UTF-16 with no byte-order mark; save the file as UTF-8".into()),
+                '\'' => Some("type `\"` instead".into()),
+                _ => words::plain_spelling(first).map(|plain| format!("type `{plain}` instead")),
             };
             let shown = if first.is_control() { first.escape_unicode().to_string() } else { first.to_string() };
             Diagnostic::error(Code::StrayCharacter, format!("the character `{shown}` is not part of the language"))
                 .label(span, format!("this is U+{:04X}", u32::from(first)))
-                .maybe_help(help.map(Into::into))
+                .maybe_help(help)
         }
     }
 }

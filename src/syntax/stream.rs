@@ -99,7 +99,12 @@ impl<'a> Stream<'a> {
         if self.at_statement_start() || self.previous[0].continues_line() || self.after_predicate {
             return false;
         }
-        !(self.needs_brace && self.peek_past_newlines() == Some(Token::OpenBrace))
+        let carries_on = self.needs_brace
+            && match self.peek_past_newlines() {
+                Some(Token::OpenBrace | Token::Arrow) => true,
+                next => next == Some(Token::If) && self.previous[0] == Token::Else,
+            };
+        !carries_on
     }
 
     /// Looks ahead for the ends of the open brackets. Without them, the rest of the file would be one statement.
@@ -143,9 +148,7 @@ impl<'a> Stream<'a> {
             Token::In => {
                 let after_operand = match self.previous {
                     [Token::CloseParen, Token::Type(_) | Token::Greater] => false,
-                    [last, _] => {
-                        matches!(last, Token::Name | Token::Literal(_) | Token::CloseParen | Token::CloseBracket)
-                    }
+                    [last, _] => last.ends_operand(),
                 };
                 after_operand && !self.after_predicate
             }
@@ -188,8 +191,10 @@ impl<'a> Stream<'a> {
                 self.lexer.bump((start + 1 - self.source.base) as usize);
                 return Some((start, Token::Greater, start + 1));
             }
-            // In `x--` the minus would carry the statement over the newline, and the error land on the next line.
-            Token::Minus if self.previous[0] == Token::Minus && self.previous_end == start => {
+            // In `x--` and `x++` the sign would carry the statement over the newline, and swallow the next line.
+            Token::Minus | Token::Operator(BinaryOp::Add)
+                if self.previous[0] == token && self.previous_end == start =>
+            {
                 if self.peek().is_none_or(|next| next == Token::Newline) {
                     token = Token::Invalid;
                 }

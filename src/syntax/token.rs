@@ -178,7 +178,11 @@ impl Token {
 
     /// Whether a statement cannot end with this token, and so carries on over a newline.
     pub fn continues_line(self) -> bool {
-        self.is_binary_operator() || matches!(self, Token::Equals | Token::Comma | Token::In)
+        self.is_binary_operator() || matches!(self, Token::Equals | Token::Comma | Token::In | Token::Arrow)
+    }
+
+    pub fn ends_operand(self) -> bool {
+        matches!(self, Token::Name | Token::Literal(_) | Token::CloseParen | Token::CloseBracket)
     }
 
     pub fn is_contextual(self) -> bool {

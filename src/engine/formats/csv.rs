@@ -22,6 +22,9 @@ pub fn decode(text: &str, element: Scalar, rank: usize) -> Result<Buffer, Diagno
     let is_filler = |c: char| c.is_whitespace() || c == ',';
     let last_value = text.trim_end_matches(is_filler).len();
     let text = &text[..text[last_value..].find(['\r', '\n']).map_or(text.len(), |rest| last_value + rest)];
+    if last_value == 0 {
+        return Err(bad_data("the file holds no values").help("for a buffer with no elements, use a .npy file"));
+    }
     check_lines(text)?;
 
     let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.trim().as_bytes());
@@ -39,8 +42,9 @@ pub fn decode(text: &str, element: Scalar, rank: usize) -> Result<Buffer, Diagno
         if ((values.len() + width) * element.bytes()) as u64 > limits::DATA_BYTES {
             return Err(too_large());
         }
+        let is_header = height == 1 && row.iter().all(|cell| element.read(cell.trim()).is_none());
         for (column, cell) in (1..).zip(row.iter().map(str::trim)) {
-            values.push(element.read(cell).ok_or_else(|| bad_cell(cell, element, height, column))?);
+            values.push(element.read(cell).ok_or_else(|| bad_cell(cell, element, height, column, is_header))?);
         }
     }
     let extents = match rank {
@@ -64,21 +68,22 @@ fn check_lines(text: &str) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn bad_cell(cell: &str, element: Scalar, line: i32, column: usize) -> Diagnostic {
+fn bad_cell(cell: &str, element: Scalar, line: i32, column: usize, is_header: bool) -> Diagnostic {
     let place = format!("line {line}, column {column}");
     if cell.is_empty() {
         return bad_data(format!("{place} is empty")).help("write a value there, or remove the extra comma");
     }
     let is_number = cell.parse::<f64>().is_ok();
+    let respelling = cell.chars().find_map(|c| Some(format!("type `{}` instead of `{c}`", words::plain_spelling(c)?)));
     let fix = match element {
         _ if cell.contains([';', '\t']) => "separate the values with commas".into(),
         _ if cell.contains(',') => "write numbers with a decimal point and no thousands separator".into(),
-        _ if line == 1 && !is_number => "if this line is a header, remove it".into(),
+        _ if is_header && !is_number => "if this line is a header, remove it".into(),
         Scalar::Bool => "write true, false, 1 or 0".into(),
         _ if element.is_float() => format!("write a number such as 1.5 or 2e-3, within the range of {element}"),
         _ => format!("write a whole number from {} to {}, or change the type", element.range().0, element.range().1),
     };
-    bad_data(format!("{place}: `{}` is not a valid {element}", words::excerpt(cell))).help(fix)
+    bad_data(format!("{place}: `{}` is not a valid {element}", words::excerpt(cell))).help(respelling.unwrap_or(fix))
 }
 
 /// A buffer of one dimension becomes a column.

@@ -1,0 +1,174 @@
+//! An expression typed into the REPL shows its value. One with unknown names, a formula, becomes `main`.
+
+use std::io::Write;
+
+use super::{blank_main, check_main_is_open};
+use crate::analysis::{calls::CallGraph, effects};
+use crate::check;
+use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
+use crate::ir::names::FreshNames;
+use crate::ir::{Effects, ExprId, FuncId, Op, Printed, Program, Stmt, StmtKind, Type, VarId, print, verify, walk};
+use crate::report::highlight::highlight;
+use crate::session::{Answer, COMMANDS, Session, refuse, say};
+use crate::syntax::tree::{self, Tree};
+
+/// An expression as it was typed.
+#[derive(Clone, Copy)]
+pub struct Typed<'a> {
+    source: &'a Source,
+    tree: &'a Tree,
+    expr: tree::ExprId,
+}
+
+impl<'a> Typed<'a> {
+    /// The input's one statement, if that is an expression other than `print(...)` or `assert(...)`.
+    pub fn lone(source: &'a Source, tree: &'a Tree) -> Option<Self> {
+        let [tree::Stmt { kind: tree::StmtKind::Expr(expr), .. }] = tree.statements[..] else { return None };
+        let is_statement = |list| matches!(source.slice(tree[tree.split(list).0].span), "print" | "assert");
+        let typed = Typed { source, tree, expr };
+        (!matches!(tree[expr].kind, tree::ExprKind::Call(list) if is_statement(list))).then_some(typed)
+    }
+
+    /// Checks it at the end of `main`.
+    fn place_in(self, mut program: Program) -> Result<Placed, Vec<Diagnostic>> {
+        let main = program.find("main").unwrap_or_else(|| {
+            program.functions.push(blank_main());
+            FuncId(program.functions.len() as u32 - 1)
+        });
+        let known = program[main].params.len();
+        let expr = check::expression(&mut program, main, (self.source, self.tree, self.expr), None, true)?;
+        let function = &program[main];
+        let first_unknown = function.params.get(known).map(|param| param.var);
+        let mut uses_main = false;
+        function.ir.for_each_use(expr, |var, _| uses_main |= function.ir[var].span.start < self.source.base);
+        Ok(Placed { program, main, expr, first_unknown, uses_main })
+    }
+
+    /// Moves it to an empty `main` if it needs nothing from the one that it is in, which may never reach its end.
+    fn isolate(self, mut placed: Placed) -> Result<Placed, Vec<Diagnostic>> {
+        if placed.uses_main {
+            check_main_is_open(&placed.program)?;
+            return Ok(placed);
+        }
+        placed.program.functions[placed.main.index()] = blank_main();
+        self.place_in(placed.program)
+    }
+}
+
+/// A checked expression that belongs to `main`, though no statement holds it yet.
+struct Placed {
+    program: Program,
+    main: FuncId,
+    expr: ExprId,
+    /// Unknown names have become parameters.
+    first_unknown: Option<VarId>,
+    /// Whether it uses a name that earlier input bound.
+    uses_main: bool,
+}
+
+impl Placed {
+    fn ty(&self) -> Type {
+        self.program[self.main].ir[self.expr].ty
+    }
+
+    fn ending_with(&self, kind: StmtKind) -> Program {
+        let mut program = self.program.clone();
+        program.functions[self.main.index()].body.push(Stmt::new(kind, Span::NONE));
+        program
+    }
+
+    fn may_write(&mut self) -> bool {
+        let calls = CallGraph::of(&self.ending_with(StmtKind::Return(Some(self.expr))));
+        effects::refresh(&mut self.program, &calls);
+        self.program[self.main].ir[self.expr].effects.contains(Effects::WRITES)
+    }
+
+    /// The program that evaluates it for its effects.
+    fn into_statement(mut self) -> Program {
+        let function = &mut self.program.functions[self.main.index()];
+        let node = function.ir[self.expr];
+        let kind = match node.op {
+            Op::Call(_) => StmtKind::Call(self.expr),
+            _ => {
+                let var = FreshNames::of(function).temporary(&mut function.ir, node.ty, node.span);
+                StmtKind::Let { var, value: self.expr }
+            }
+        };
+        self.ending_with(kind)
+    }
+}
+
+impl Session {
+    pub(in crate::session) fn type_of(&mut self, text: &str) -> Answer {
+        let (source, tree) = self.parse(text)?;
+        let Some(typed) = Typed::lone(&source, &tree) else {
+            return refuse("that is not an expression", "write `:type EXPR`");
+        };
+        say(format!("{}\n", typed.place_in(self.without_formula()?)?.ty()))
+    }
+
+    pub(super) fn expression(&mut self, typed: Typed, output: &mut dyn Write) -> Answer {
+        let placed = typed.place_in(self.without_formula()?)?;
+        if let Some(unknown) = placed.first_unknown {
+            check_is_no_slip(typed, &placed, unknown)?;
+            return self.formula(typed, typed.isolate(placed)?);
+        }
+        match placed.ty() {
+            Type::UNIT => self.statements(typed.source, typed.tree, output),
+            ty if ty.is_ref() => say(format!("a reference: {ty}\n")),
+            _ => self.value(typed, typed.isolate(placed)?, output),
+        }
+    }
+
+    fn value(&mut self, typed: Typed, mut placed: Placed, output: &mut dyn Write) -> Answer {
+        let may_write = placed.may_write();
+        let showing = placed.ending_with(StmtKind::Print(vec![Printed::Value(placed.expr)]));
+        // If `main` lacks an input, this says which.
+        self.execute(&placed.program, placed.main, &mut std::io::sink())?;
+        let mut printed = Vec::new();
+        self.run_addition(&placed.program, &showing, &mut printed).inspect_err(|_| _ = output.write_all(&printed))?;
+        let text = format!("{}: {}\n", String::from_utf8_lossy(&printed).trim_end_matches('\n'), placed.ty());
+        // What a call stores must still be there for the next input.
+        if placed.uses_main && may_write {
+            self.commit(placed.into_statement(), &typed.source.text, vec![], false);
+        }
+        say(text)
+    }
+
+    /// Makes `main` return the expression.
+    fn formula(&mut self, typed: Typed, mut placed: Placed) -> Answer {
+        let (main, expr, ty) = (placed.main, placed.expr, placed.ty());
+        placed.program.functions[main.index()].returns = ty;
+        let mut program =
+            placed.ending_with(if ty == Type::UNIT { StmtKind::Call(expr) } else { StmtKind::Return(Some(expr)) });
+        super::refresh_effects(&mut program);
+        // It fails if something calls `main`, or `main` returns early.
+        if verify::verify(&program).is_err() {
+            return refuse("`main` cannot be made to return this expression", "`:reset` starts afresh");
+        }
+        let mut text = highlight(&print::Context::of(&program).function(&program[main]));
+        let mut value = Vec::new();
+        if !placed.uses_main && self.execute(&program, main, &mut value).is_ok() {
+            text += &format!("{}: {ty}\n", String::from_utf8_lossy(&value).trim_end());
+        }
+        self.commit(program, &typed.source.text, vec![], true);
+        say(text)
+    }
+}
+
+/// Fails if the unknown name looks like a misspelt variable, or a command without its colon.
+fn check_is_no_slip(typed: Typed, placed: &Placed, unknown: VarId) -> Result<(), Diagnostic> {
+    let function = &placed.program[placed.main];
+    let (name, span) = (&*function.ir[unknown].name, function.ir[unknown].span);
+    let bound = walk::binders(function).into_iter().map(|var| &function.ir[var]);
+    let older = bound.filter(|var| var.span.start < typed.source.base).map(|var| &*var.name);
+    let is_command = name == "exit" || COMMANDS.iter().any(|command| command.name() == name);
+    let help = match words::did_you_mean(name, older) {
+        Some(suggestion) if name.len() > 2 => suggestion,
+        _ if is_command && typed.source.text.trim() == name => format!("commands start with a colon: `:{name}`"),
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(Code::UnknownName, format!("there is no `{name}` here"))
+        .label(span, "not defined")
+        .help(help))
+}
