@@ -7,4 +7,5 @@ pub mod effects;
 pub mod lifetimes;
 pub mod numbering;
 pub mod points_to;
+pub mod ranges;
 pub mod versions;

@@ -8,12 +8,6 @@ use crate::ir::{Arena, ExprId, Op, Type};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Number(u32);
 
-impl Number {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Node {

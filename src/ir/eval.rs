@@ -32,6 +32,15 @@ pub fn apply(ir: &Arena, expr: ExprId, args: &[&[u64]]) -> Option<Vec<u64>> {
     (0..node.ty.lanes.max(1).into()).map(compute).collect()
 }
 
+/// The literal that a node of literals equals, unless its lanes differ.
+pub fn fold(ir: &mut Arena, expr: ExprId) -> Option<ExprId> {
+    if ir.is_leaf(expr) || !ir.args(expr).iter().all(|&arg| ir.as_const(arg).is_some()) {
+        return None;
+    }
+    let (lanes, node) = (evaluate(ir, expr, &|_| None)?, ir[expr]);
+    lanes.iter().all(|&lane| lane == lanes[0]).then(|| ir.constant(node.ty, lanes[0], node.span))
+}
+
 /// The lanes of `expr`, or `None` if it loads, calls, allocates or reads a name that is not `known`.
 pub fn evaluate(ir: &Arena, expr: ExprId, known: &dyn Fn(VarId) -> Option<Vec<u64>>) -> Option<Vec<u64>> {
     Evaluator { ir, known, lets: Default::default() }.value(expr)

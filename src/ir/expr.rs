@@ -288,6 +288,12 @@ impl Arena {
         if self.view(expr) == (op, args) { expr } else { self.add(op, args, self[expr].ty, self[expr].span) }
     }
 
+    /// A literal or a name, as if it were written at another place.
+    pub fn at(&mut self, leaf: ExprId, span: Span) -> ExprId {
+        self.exprs.push(Expr { span, ..self[leaf] });
+        ExprId(self.exprs.len() as u32 - 1)
+    }
+
     /// Whether the arguments after the first are evaluated only when they are needed.
     pub fn is_lazy(&self, expr: ExprId) -> bool {
         let (op, args) = self.view(expr);

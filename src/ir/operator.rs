@@ -113,6 +113,23 @@ impl BinaryOp {
         self.precedence() == Precedence::Comparison
     }
 
+    /// The operator that gives the same integer or `bool` when the operands change places.
+    pub fn swapped(self) -> Option<BinaryOp> {
+        match self {
+            Add | Mul | Min | Max | BitAnd | BitOr | BitXor | Eq | Ne | And | Or => Some(self),
+            Lt => Some(Gt),
+            Le => Some(Ge),
+            Gt => Some(Lt),
+            Ge => Some(Le),
+            Sub | Div | Mod | Shl | Shr => None,
+        }
+    }
+
+    /// As [`Self::swapped`], for any type. With a NaN or two zeros, `min` and `max` give their second operand.
+    pub fn swapped_at(self, operands: Type) -> Option<BinaryOp> {
+        self.swapped().filter(|op| !(operands.is_float() && matches!(op, Min | Max)))
+    }
+
     pub fn result(self, operands: Type) -> Type {
         if self.is_comparison() { Type::BOOL.with_lanes(operands.lanes) } else { operands }
     }

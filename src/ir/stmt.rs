@@ -255,6 +255,15 @@ impl Stmt {
         }
     }
 
+    /// Puts `body` in the statement's place: in braces only if it allocates, since its buffers must end with it.
+    pub fn replace_with(self, mut body: Block, out: &mut Block) {
+        if body.iter().any(|stmt| matches!(stmt.kind, StmtKind::Allocate(_))) {
+            return out.push(Stmt { kind: StmtKind::Block { annotation: None, body }, ..self });
+        }
+        self.discard(out);
+        out.append(&mut body);
+    }
+
     /// Drops the statement, but not its comments, which take its place in `out`.
     pub fn discard(mut self, out: &mut Block) {
         match &self.kind {

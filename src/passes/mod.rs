@@ -4,6 +4,7 @@
 
 mod cse;
 mod early_free;
+mod gvn;
 mod inline_lets;
 mod licm;
 mod list;
@@ -11,6 +12,7 @@ mod pipeline;
 mod release;
 mod remarks;
 mod runner;
+mod simplify;
 mod ssa;
 mod stack_promote;
 mod substitute;
@@ -57,6 +59,8 @@ pub const PASSES: &[Pass] = &[
     pass!("substitute", "substitute(NAME=EXPR)"; "substitute.rs"; substitute::configure),
     pass!("ssa"; "ssa.rs"; ssa::run),
     pass!("verify-ssa", "verify-ssa"; "verify_ssa.rs"; verify_ssa::configure),
+    pass!("simplify"; "simplify/mod.rs"; simplify::run),
+    pass!("gvn"; "gvn/mod.rs"; gvn::run),
 ];
 
 pub fn find(name: &str) -> Option<&'static Pass> {

@@ -33,12 +33,12 @@
 //! nothing leaves a loop whose device is `GLSL` or `OpenGLCompute`.
 
 mod nest;
+mod safe_loads;
 mod speculation;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::nest::{Frame, Level};
-use self::speculation::Liveness;
 use super::{Context, Verdict};
 use crate::analysis::numbering::{Number, Numbering};
 use crate::analysis::points_to::Graph;
@@ -48,15 +48,15 @@ use crate::ir::walk::{PerVar, Rewriter, deeper};
 use crate::ir::*;
 
 pub fn run(program: &mut Program, context: &mut Context) {
-    let freed = speculation::freed_types(program);
+    let freed = safe_loads::freed_types(program);
     context.with_graphs(program, |function, aliases, context| {
         let (frames, levels, numbering, shared, sharing_log, plan) = Default::default();
-        let (names, liveness) = (FreshNames::of(function), Liveness::of(function, &freed));
+        let (names, safe_loads) = (FreshNames::of(function), safe_loads::of(function, &freed));
         let mut licm = Licm {
             aliases,
             context,
             names,
-            liveness,
+            safe_loads,
             frames,
             levels,
             numbering,
@@ -74,7 +74,7 @@ struct Licm<'a> {
     aliases: &'a Graph,
     context: &'a mut Context,
     names: FreshNames,
-    liveness: Liveness,
+    safe_loads: FxHashSet<ExprId>,
     /// The loops around the current statement, outermost first.
     frames: Vec<Frame>,
     /// Where each variable is defined, once its `let` has moved.
@@ -259,6 +259,8 @@ impl Licm<'_> {
         let above = out.len() - comments.count();
         self.frames[level].hoisted.extend(out.drain(above..));
         self.levels[var] = level;
+        // Above the loop its range is known, and may show a load to be safe.
+        self.context.again |= ir[var].ty.is_integer() || ir[var].ty.is_bool();
         let header = self.frames[level].header;
         self.context.remarks.done(|_| {
             Diagnostic::remark(format!("hoisted `let {}`", ir[var].name))

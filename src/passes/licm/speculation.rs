@@ -1,10 +1,7 @@
 //! When a load or a call may leave its loop, and the guard that it needs there.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::Licm;
 use super::nest::Entry;
-use crate::analysis::bounds;
 use crate::analysis::changes::WriteKind;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::equal::Matcher;
@@ -57,43 +54,6 @@ impl Refusal {
     }
 }
 
-/// The types of the references that anything in the program frees.
-pub fn freed_types(program: &Program) -> FxHashSet<Type> {
-    let mut freed = FxHashSet::default();
-    for function in &program.functions {
-        walk::for_each_stmt(&function.body, &mut |stmt| {
-            if let StmtKind::Free(buffer) = stmt.kind {
-                freed.insert(function.ir[buffer].ty);
-            }
-        });
-    }
-    freed
-}
-
-/// The buffers that are sure to be live wherever they are in scope, with their extents.
-pub struct Liveness {
-    extents: FxHashMap<VarId, Exprs>,
-}
-
-impl Liveness {
-    pub fn of(function: &Function, freed: &FxHashSet<Type>) -> Liveness {
-        let mut extents = FxHashMap::default();
-        walk::for_each_stmt(&function.body, &mut |stmt| {
-            if let StmtKind::Allocate(allocate @ Allocate { condition: None, .. }) = &stmt.kind
-                && !freed.contains(&function.ir[allocate.buffer].ty)
-            {
-                extents.insert(allocate.buffer, allocate.extents.clone());
-            }
-        });
-        Liveness { extents }
-    }
-
-    fn cannot_fault(&self, ir: &Arena, expr: ExprId) -> bool {
-        let Op::Load { buffer, .. } = ir[expr].op else { return false };
-        self.extents.get(&buffer).is_some_and(|extents| bounds::are_within(ir, ir.load_parts(expr).0, extents))
-    }
-}
-
 impl Licm<'_> {
     /// Whether a node with effects may leave the innermost loop and, if it may, whether it needs a guard.
     pub(super) fn may_leave(&self, ir: &Arena, expr: ExprId, branch: Option<Span>) -> Result<bool, Refusal> {
@@ -116,7 +76,7 @@ impl Licm<'_> {
             return Err(Refusal::Written { by: write.span, what, surely });
         }
         match (branch, frame.way_out, frame.entry) {
-            _ if self.liveness.cannot_fault(ir, expr) => Ok(false),
+            _ if self.safe_loads.contains(&expr) => Ok(false),
             (Some(test), ..) => Err(Refusal::Conditional { test }),
             (_, Some(exit), _) => Err(Refusal::AfterExit { exit }),
             (.., Entry::Unknown) => Err(Refusal::NoGuard { header: frame.header }),

@@ -1,0 +1,193 @@
+//! Walks a function and keeps the [`Ranges`] true of the current place.
+
+use super::{Interval, Linear, Ranges};
+use crate::ir::walk::{Rewriter, deeper, for_each_stmt};
+use crate::ir::*;
+
+/// A rewrite that asks about ranges. It calls these methods where it would call `parts` and `args`.
+pub trait Informed: Rewriter {
+    fn ranges(&mut self) -> &mut Ranges;
+
+    /// Called after a statement's first operands have been rewritten, at the place where they are evaluated.
+    fn reached(&mut self, _: &Arena, _: &Stmt) {}
+
+    /// Called at the top of a `for`'s body.
+    fn entered(&mut self, _: &Arena, _: &Loop) {}
+
+    fn informed_parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
+        let start = self.ranges().mark();
+        match &mut stmt.kind {
+            StmtKind::If { .. } => return branches(self, ir, stmt),
+            StmtKind::While { .. } => {
+                self.reached(ir, stmt);
+                self.ranges().forget_assigned(ir, stmt);
+                self.header(ir, stmt);
+                self.ranges().assume(ir, stmt.operands()[0], true);
+            }
+            _ => {
+                self.header(ir, stmt);
+                self.reached(ir, stmt);
+                // What was worked out on the way is of no more use.
+                self.ranges().restore(start);
+            }
+        }
+        if stmt.blocks().is_empty() {
+            return self.ranges().pass(ir, stmt);
+        }
+        if let StmtKind::For(header) = &stmt.kind {
+            self.ranges().enter_loop(ir, header);
+            self.ranges().forget_assigned(ir, stmt);
+            self.entered(ir, header);
+        }
+        stmt.blocks_mut().into_iter().for_each(|body| self.block(ir, body));
+        self.ranges().restore(start);
+        self.ranges().forget_assigned(ir, stmt);
+    }
+
+    /// An operand that may be skipped is rewritten knowing that it was not.
+    fn informed_args(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
+        let (op, is_lazy) = (ir[expr].op, ir.is_lazy(expr));
+        if !is_lazy && !matches!(op, Op::Let(_)) {
+            return self.args(ir, expr);
+        }
+        let (mut first, mut position) = (None, 0);
+        ir.map_args(expr, |ir, arg| {
+            position += 1;
+            let Some(first) = first else { return *first.insert(self.expr(ir, arg)) };
+            let mark = self.ranges().mark();
+            match op {
+                Op::Let(var) => self.ranges().bind(ir, var, first),
+                _ => self.ranges().assume(ir, first, position == 2 && op != Op::Binary(BinaryOp::Or)),
+            }
+            let arg = self.expr(ir, arg);
+            self.ranges().restore(mark);
+            arg
+        })
+    }
+}
+
+fn branches(client: &mut impl Informed, ir: &mut Arena, stmt: &mut Stmt) {
+    client.reached(ir, stmt);
+    let StmtKind::If { arms, otherwise } = &mut stmt.kind else { return };
+    // As long as no arm can reach what follows the statement, its condition is false there.
+    let (mut lasting, mut all_leave) = (client.ranges().mark(), true);
+    for arm in arms {
+        let before = client.ranges().mark();
+        arm.condition = client.expr(ir, arm.condition);
+        client.ranges().assume(ir, arm.condition, true);
+        client.block(ir, &mut arm.body);
+        client.ranges().restore(before);
+        client.ranges().assume(ir, arm.condition, false);
+        all_leave = all_leave && !verify::can_fall_off(ir, &arm.body);
+        if all_leave {
+            lasting = client.ranges().mark();
+        }
+    }
+    client.block(ir, otherwise);
+    client.ranges().restore(lasting);
+    client.ranges().forget_assigned(ir, stmt);
+}
+
+impl Ranges {
+    pub fn bind(&mut self, ir: &Arena, var: VarId, value: ExprId) {
+        let form = self.form(ir, value);
+        self.set(var, form);
+    }
+
+    /// Learns from a statement without blocks that has run.
+    fn pass(&mut self, ir: &Arena, stmt: &Stmt) {
+        match &stmt.kind {
+            &StmtKind::Let { var, value } if ir[value].op == Op::New && ir[var].kind == VarKind::Let => {
+                let extent = self.exact(ir, ir.args(value)[0]);
+                self.set_extents(var, vec![extent]);
+            }
+            &StmtKind::Let { var, value } | &StmtKind::Assign { var, value } => self.bind(ir, var, value),
+            StmtKind::Allocate(Allocate { buffer, extents, condition: None, .. }) => {
+                let extents = extents.iter().map(|&extent| self.exact(ir, extent)).collect();
+                self.set_extents(*buffer, extents);
+            }
+            StmtKind::Assert { condition, .. } => self.assume(ir, *condition, true),
+            _ => {}
+        }
+    }
+
+    /// The variable is `min + count`, which may wrap, where `count` is below the extent.
+    fn enter_loop(&mut self, ir: &Arena, header: &Loop) {
+        let (min, last) = (self.exact(ir, header.min), self.exact(ir, header.extent).offset(-1));
+        self.learn(last.clone());
+        let most = self.interval(&last).greatest.clamp(0, i128::from(i32::MAX) - 1);
+        let count = Linear::from(self.fresh(Interval::new(0, most)));
+        self.add_fact(last.minus(&count));
+        match min.plus(&count) {
+            Some(form) => self.set(header.var, form),
+            None => _ = self.forget(ir, header.var),
+        }
+    }
+
+    /// A `var` that a loop or a branch assigns may have any value where paths join.
+    fn forget_assigned(&mut self, ir: &Arena, stmt: &Stmt) {
+        for_each_stmt(std::slice::from_ref(stmt), &mut |inner| {
+            if let StmtKind::Assign { var, .. } = inner.kind {
+                self.forget(ir, var);
+            }
+        });
+    }
+}
+
+/// What [`visit`] shows its caller.
+pub enum Event<'a> {
+    /// A statement, before it runs.
+    Reached(&'a Stmt),
+    /// The top of a `for`'s body.
+    Entered(&'a Loop),
+    Load(ExprId),
+}
+
+/// For a client that only asks. The function is not changed.
+pub fn visit(function: &mut Function, observe: impl FnMut(&mut Ranges, &Arena, Event)) {
+    Visitor { ranges: Ranges::of(function), observe }.function(function);
+}
+
+struct Visitor<F> {
+    ranges: Ranges,
+    observe: F,
+}
+
+impl<F: FnMut(&mut Ranges, &Arena, Event)> Visitor<F> {
+    fn show(&mut self, ir: &Arena, event: Event) {
+        let mark = self.ranges.mark();
+        (self.observe)(&mut self.ranges, ir, event);
+        self.ranges.restore(mark);
+    }
+}
+
+impl<F: FnMut(&mut Ranges, &Arena, Event)> Rewriter for Visitor<F> {
+    fn expr(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
+        if ir[expr].effects.contains(Effects::READS) {
+            deeper(|| self.informed_args(ir, expr));
+        }
+        if let Op::Load { .. } = ir[expr].op {
+            self.show(ir, Event::Load(expr));
+        }
+        expr
+    }
+
+    fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
+        self.informed_parts(ir, &mut stmt);
+        out.push(stmt);
+    }
+}
+
+impl<F: FnMut(&mut Ranges, &Arena, Event)> Informed for Visitor<F> {
+    fn ranges(&mut self) -> &mut Ranges {
+        &mut self.ranges
+    }
+
+    fn reached(&mut self, ir: &Arena, stmt: &Stmt) {
+        self.show(ir, Event::Reached(stmt));
+    }
+
+    fn entered(&mut self, ir: &Arena, header: &Loop) {
+        self.show(ir, Event::Entered(header));
+    }
+}
