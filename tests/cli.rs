@@ -103,3 +103,16 @@ fn a_closed_pipe_is_no_error() {
     let done = child.wait_with_output().unwrap();
     assert_eq!((done.status.code(), &done.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_view_is_the_same_in_the_repl_and_a_wrong_name_gets_a_suggestion() {
+    let scratch = Scratch::new();
+    scratch.write("double.hir", DOUBLE);
+    let graph = scratch.expect(0, &["show", "dom", "double.hir", "--dot"]).stdout;
+    assert!(
+        graph.starts_with("digraph") && scratch.screen(&[], ":load double.hir\n:show dom --dot\n").ends_with(&graph)
+    );
+    assert_mentions(&scratch.expect(1, &["show", "cgf", "double.hir"]).stderr, &["did you mean `cfg`?"]);
+    assert_mentions(&scratch.expect(1, &["show", "liveness", "double.hir"]).stderr, &["did you mean `live`?"]);
+    assert_mentions(&scratch.expect(1, &["show", "cfg", "double.hir", "--entry", "doubel"]).stderr, &["`double`"]);
+}

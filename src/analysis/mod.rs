@@ -2,10 +2,16 @@
 
 pub mod bounds;
 pub mod calls;
+pub mod cfg;
 pub mod changes;
+pub mod dataflow;
+pub mod dominators;
 pub mod effects;
 pub mod lifetimes;
+pub mod liveness;
 pub mod numbering;
+pub mod phi;
 pub mod points_to;
 pub mod ranges;
+pub mod shared_set;
 pub mod versions;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::engine::{Inputs, Limits};
+use crate::report::views;
 
 /// A workbench for compiler optimisations. With no command, starts the REPL.
 #[derive(Parser)]
@@ -46,6 +47,9 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Print what an analysis finds, such as the control-flow graph
+    #[command(after_help = views::list())]
+    Show(ShowArgs),
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass
@@ -104,6 +108,20 @@ pub struct OptArgs {
     /// The form of the result
     #[arg(long, default_value = "hir")]
     pub emit: Emit,
+}
+
+#[derive(Args)]
+pub struct ShowArgs {
+    /// One of the views below
+    pub view: String,
+    /// The program, or `-` for standard input
+    pub file: PathBuf,
+    /// Write a graph for Graphviz instead of text
+    #[arg(long)]
+    pub dot: bool,
+    /// Show only this function
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
 }
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::passes::PASSES;
-use crate::report::{highlight::highlight, manual};
+use crate::report::{highlight::highlight, manual, views};
 use crate::session::{self, Argument, COMMANDS};
 use crate::{check, files};
 
@@ -52,6 +52,8 @@ impl Completer for Assistant {
             Some(Argument::Path) => return self.paths.complete_path(line, cursor),
             Some(Argument::Passes) => passes.collect(),
             Some(Argument::Topic) => manual::topics().collect(),
+            Some(Argument::View) if before.split_whitespace().any(|word| views::find(word).is_ok()) => vec!["--dot"],
+            Some(Argument::View) => views::names().collect(),
             Some(Argument::None) => vec![],
             _ if command.is_some() => names.collect(),
             _ => {

@@ -5,6 +5,7 @@ mod editor;
 mod optimise;
 mod repl;
 mod run;
+mod show;
 mod terminal;
 mod text;
 
@@ -40,6 +41,7 @@ fn dispatch(command: Command, sources: &mut Sources, output: &mut Output) -> Sta
         Command::Opt(args) => optimise::opt(args, sources, output),
         Command::Check { files, message_format } => text::check(&files, message_format, output),
         Command::Fmt { files, write, check } => text::fmt(&files, write, check, output),
+        Command::Show(args) => show::show(args, sources, output),
         Command::Passes => Ok(output.styled(&manual::pass_list())?),
         Command::Explain { topic } => Ok(output.styled(&manual::explain(&topic)?)?),
     }

@@ -1,9 +1,10 @@
-//! Text for people: diffs, counters, remarks and the manual. It has colour codes, which the terminal layer may strip.
+//! Text for people: diffs, counters, remarks, views and the manual. The terminal layer may strip its colour codes.
 
 pub mod counters;
 pub mod diff;
 pub mod highlight;
 pub mod manual;
+pub mod views;
 
 use std::fmt::Write;
 

@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, words};
 use crate::passes::{self, PASSES, Pipeline};
 use crate::report::diff::Listing;
 use crate::report::highlight::highlight;
-use crate::report::manual;
+use crate::report::{manual, views};
 use crate::{files, report};
 
 /// What follows a command, as far as completion needs to know.
@@ -18,6 +18,7 @@ pub enum Argument {
     Path,
     Passes,
     Topic,
+    View,
     Other,
 }
 
@@ -54,7 +55,7 @@ pub const COMMANDS: &[Command] = &[
     command("apply PASSES", "apply passes; for one, `:licm` will do", Argument::Passes, |session, list, _| session.apply(list)),
     command("opt", "apply the standard pipeline", Argument::None, |session, _, _| session.transform(&Pipeline::standard(), ":opt")),
     command("why [LINE]", "what the last pass did and left alone", Argument::Other, |session, line, _| session.why(line)),
-    command("show", "the program", Argument::None, |session, _, _| say(highlight(&session.program().to_string()))),
+    command("show [VIEW]", "the program, or a view; add `--dot` for Graphviz", Argument::View, |session, view, _| session.show(view)),
     command("diff [A [B]]", "compare versions; by default, the last two", Argument::Other, |session, which, _| session.diff(which)),
     command("history", "list the versions", Argument::None, |session, _, _| say(session.history.list())),
     command("undo", "go back a version", Argument::None, |session, _, _| session.step(-1, "undo")),
@@ -76,7 +77,8 @@ pub const COMMANDS: &[Command] = &[
 
 fn help() -> String {
     let rows: String = COMMANDS.iter().map(|command| format!("  :{:<19}{}\n", command.usage, command.help)).collect();
-    format!("Type a statement, a `func`, an expression such as `(x*x + 1)*(x*x + y)`, or:\n{rows}")
+    let views = views::list();
+    format!("Type a statement, a `func`, an expression such as `(x*x + 1)*(x*x + y)`, or:\n{rows}{views}")
 }
 
 /// A path as it is typed or completed: perhaps quoted or escaped, perhaps from `~`.
@@ -136,6 +138,21 @@ impl Session {
     fn reset(&mut self) -> Answer {
         *self = Session::new(self.limits.clone());
         say("the session is empty\n")
+    }
+
+    fn show(&mut self, request: &str) -> Answer {
+        let (name, as_dot) = match request.split_whitespace().collect::<Vec<_>>()[..] {
+            [] => return say(highlight(&self.program().to_string())),
+            [name] if name != "--dot" => (name, false),
+            [name, "--dot"] | ["--dot", name] => (name, true),
+            _ => {
+                return refuse("`:show` takes one view, and perhaps `--dot`", "write `:show cfg` or `:show cfg --dot`");
+            }
+        };
+        let view = views::find(name)?;
+        // This refuses an empty session.
+        self.entry(self.program())?;
+        say(view.show(self.program(), None, &self.sources, as_dot))
     }
 
     fn why(&mut self, line: &str) -> Answer {

@@ -1,4 +1,5 @@
 //! Evidence that the printer and the passes are right.
 
-mod generate;
+mod analyses;
+pub mod generate;
 mod properties;

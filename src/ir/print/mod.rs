@@ -1,6 +1,7 @@
 //! The printer. Reading its text back gives the same program.
 
 mod expr;
+pub mod pieces;
 
 use std::fmt::{self, Write};
 

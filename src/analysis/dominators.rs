@@ -1,0 +1,142 @@
+//! Dominators, post-dominators and dominance frontiers.
+//!
+//! A block *dominates* another if every path from the entry to the other passes through it. With the edges reversed
+//! and the exit for a root, the same code finds post-dominators.
+//!
+//! The algorithm is Lengauer and Tarjan's. Iterating to a fixed point is shorter, but takes quadratic time where many
+//! edges meet, as those of assertions do at the exit.
+
+use super::cfg::{BlockId, Cfg, Direction};
+
+pub struct Dominators {
+    direction: Direction,
+    root: BlockId,
+    immediate: Vec<Option<BlockId>>,
+}
+
+impl Dominators {
+    pub fn of(cfg: &Cfg, direction: Direction) -> Dominators {
+        let search = Search::of(cfg, direction);
+        let mut immediate = vec![None; cfg.blocks.len()];
+        for (number, dominator) in immediate_dominators(cfg, direction, &search).into_iter().enumerate().skip(1) {
+            immediate[search.blocks[number]] = Some(search.blocks[dominator]);
+        }
+        Dominators { direction, root: cfg.root(direction), immediate }
+    }
+
+    /// The nearest other block that dominates this one: its parent in the tree.
+    pub fn immediate(&self, block: BlockId) -> Option<BlockId> {
+        self.immediate[block]
+    }
+
+    /// Whether the block is in the tree. Forwards, unreachable code is not; backwards, an endless loop is not.
+    pub fn reaches(&self, block: BlockId) -> bool {
+        block == self.root || self.immediate[block].is_some()
+    }
+
+    /// For each block, those that it immediately dominates.
+    pub fn children(&self) -> Vec<Vec<BlockId>> {
+        let mut children = vec![vec![]; self.immediate.len()];
+        for (block, parent) in self.immediate.iter().enumerate() {
+            parent.iter().for_each(|&parent| children[parent].push(block));
+        }
+        children
+    }
+
+    /// For each block, where its dominance ends: the blocks that it does not strictly dominate, although it dominates
+    /// one of their predecessors.
+    pub fn frontiers(&self, cfg: &Cfg) -> Vec<Vec<BlockId>> {
+        let mut frontiers = vec![vec![]; cfg.blocks.len()];
+        for join in cfg.ids() {
+            for &predecessor in cfg.before(join, self.direction).iter().filter(|&&block| self.reaches(block)) {
+                for block in std::iter::successors(Some(predecessor), |&block| self.immediate(block)) {
+                    // The second test stops where the climb from another predecessor has been.
+                    if Some(block) == self.immediate(join) || frontiers[block].last() == Some(&join) {
+                        break;
+                    }
+                    frontiers[block].push(join);
+                }
+            }
+        }
+        frontiers
+    }
+}
+
+/// The place of a block in the order in which a depth-first search finds them. The root is 0.
+type Number = usize;
+
+struct Search {
+    blocks: Vec<BlockId>,
+    numbers: Vec<Option<Number>>,
+    /// What each was found from.
+    parents: Vec<Number>,
+}
+
+impl Search {
+    fn of(cfg: &Cfg, direction: Direction) -> Search {
+        let mut search = Search { blocks: vec![], numbers: vec![None; cfg.blocks.len()], parents: vec![] };
+        let mut pending = vec![(cfg.root(direction), 0)];
+        while let Some((block, parent)) = pending.pop() {
+            if search.numbers[block].is_none() {
+                let number = search.blocks.len();
+                search.numbers[block] = Some(number);
+                search.blocks.push(block);
+                search.parents.push(parent);
+                pending.extend(cfg.after(block, direction).iter().map(|&next| (next, number)));
+            }
+        }
+        search
+    }
+}
+
+/// A block's *semidominator* is the earliest block with a path to it through later blocks only. That is also its
+/// immediate dominator, unless a block between the two in the search tree has an earlier semidominator. Then the block
+/// with the earliest one has the same immediate dominator as this block.
+fn immediate_dominators(cfg: &Cfg, direction: Direction, search: &Search) -> Vec<Number> {
+    let count = search.blocks.len();
+    let mut forest = Forest { ancestor: vec![None; count], best: (0..count).collect(), semi: (0..count).collect() };
+    let mut semidominated: Vec<Vec<Number>> = vec![vec![]; count];
+    let mut dominator = vec![0; count];
+    for block in (1..count).rev() {
+        for predecessor in cfg.before(search.blocks[block], direction).iter().filter_map(|&id| search.numbers[id]) {
+            let best = forest.best_above(predecessor);
+            forest.semi[block] = forest.semi[block].min(forest.semi[best]);
+        }
+        semidominated[forest.semi[block]].push(block);
+        let parent = search.parents[block];
+        forest.ancestor[block] = Some(parent);
+        for below in std::mem::take(&mut semidominated[parent]) {
+            let best = forest.best_above(below);
+            dominator[below] = if forest.semi[best] < parent { best } else { parent };
+        }
+    }
+    for block in 1..count {
+        if dominator[block] != forest.semi[block] {
+            dominator[block] = dominator[dominator[block]];
+        }
+    }
+    dominator
+}
+
+/// The part of the search tree that has been dealt with.
+struct Forest {
+    ancestor: Vec<Option<Number>>,
+    /// The block with the earliest semidominator from each block up to, but without, its `ancestor`.
+    best: Vec<Number>,
+    semi: Vec<Number>,
+}
+
+impl Forest {
+    /// The best block between this one and its root. The path is cut short on the way, so it is not climbed twice.
+    fn best_above(&mut self, start: Number) -> Number {
+        let path: Vec<Number> = std::iter::successors(Some(start), |&block| self.ancestor[block]).collect();
+        for pair in path[..path.len() - 1].windows(2).rev() {
+            let (block, above) = (pair[0], pair[1]);
+            if self.semi[self.best[above]] < self.semi[self.best[block]] {
+                self.best[block] = self.best[above];
+            }
+            self.ancestor[block] = self.ancestor[above];
+        }
+        self.best[start]
+    }
+}

@@ -1,0 +1,148 @@
+//! What is still needed at each point of a function.
+//!
+//! A variable is live where some path reads it before giving it another value. A buffer is live where it may have been
+//! created, and some path loads or stores through a name that may point to it, or hands it to the caller. A `free` is
+//! not a use. Buffers are the objects of [`points_to`](super::points_to), so all that one `new` creates count as one.
+
+use rustc_hash::FxHashMap;
+
+use super::cfg::{BlockId, Cfg, Direction, Step};
+use super::dataflow;
+use super::points_to::{Access, Graph, ObjectId, Origin, UNKNOWN};
+use super::shared_set::SharedSet;
+use crate::ir::{Effects, ExprId, Stmt, StmtKind, Traits};
+
+/// What a step does to a set: it takes out `kills`, and then puts in `adds`.
+#[derive(Default)]
+pub struct Change {
+    pub kills: Vec<usize>,
+    pub adds: Vec<usize>,
+}
+
+impl Change {
+    fn apply(&self, mut set: SharedSet) -> SharedSet {
+        self.kills.iter().for_each(|&member| set.set(member, false));
+        self.adds.iter().for_each(|&member| set.set(member, true));
+        set
+    }
+}
+
+/// A solved problem of the form "on some path, this is added and not killed since".
+pub struct Flow {
+    direction: Direction,
+    /// For each step of each block.
+    pub changes: Vec<Vec<Change>>,
+    inflow: Vec<SharedSet>,
+}
+
+impl Flow {
+    fn solve(cfg: &Cfg, direction: Direction, count: usize, change: impl Fn(Step) -> Change) -> Flow {
+        let changes: Vec<Vec<Change>> =
+            cfg.blocks.iter().map(|block| block.steps.iter().map(|&step| change(step)).collect()).collect();
+        let inflow = dataflow::solve(cfg, direction, SharedSet::new(count), |block, set| match direction {
+            Direction::Forward => changes[block].iter().fold(set, |set, change| change.apply(set)),
+            Direction::Backward => changes[block].iter().rfold(set, |set, change| change.apply(set)),
+        });
+        Flow { direction, changes, inflow }
+    }
+
+    /// The set before each step of the block, and then the one after the last.
+    pub fn points(&self, block: BlockId) -> Vec<SharedSet> {
+        let mut points = vec![self.inflow[block].clone()];
+        let pass = |change: &Change| points.push(change.apply(points[points.len() - 1].clone()));
+        if self.direction == Direction::Forward {
+            self.changes[block].iter().for_each(pass);
+        } else {
+            self.changes[block].iter().rev().for_each(pass);
+            points.reverse();
+        }
+        points
+    }
+}
+
+/// The live variables, by their indices.
+pub fn variables(cfg: &Cfg) -> Flow {
+    Flow::solve(cfg, Direction::Backward, cfg.ir.var_count(), |step| Change {
+        kills: step.writes(cfg.ir).iter().map(|var| var.index()).collect(),
+        adds: step.reads(cfg.ir).iter().map(|var| var.index()).collect(),
+    })
+}
+
+/// The live buffers, by the indices of their objects. Where [`UNKNOWN`] is live, so is any lost object.
+pub struct Buffers {
+    pub needed: Flow,
+    /// Without this, a buffer that only one branch creates would be live all along the other, and up to the entry.
+    pub created: Flow,
+}
+
+impl Buffers {
+    pub fn of(cfg: &Cfg, graph: &Graph) -> Buffers {
+        let mut made_by: FxHashMap<ExprId, Vec<usize>> = FxHashMap::default();
+        for object in graph.ids() {
+            if let Origin::New(expr) | Origin::Call(expr) = graph[object].origin {
+                made_by.entry(expr).or_default().push(object.index());
+            }
+        }
+        let count = graph.ids().count() + 1;
+        // An `allocate` that runs again has left its block, so its earlier buffer is gone. That of a `new` may not be.
+        let needed = Flow::solve(cfg, Direction::Backward, count, |step| Change {
+            kills: allocated(graph, step).into_iter().collect(),
+            adds: used(cfg, graph, step).into_iter().map(ObjectId::index).collect(),
+        });
+        let created = Flow::solve(cfg, Direction::Forward, count, |step| {
+            let mut adds: Vec<usize> = allocated(graph, step).into_iter().collect();
+            if let Step::Enter(_) = step {
+                let given = graph.ids().filter(|&object| graph.is_outside(object));
+                adds.extend(given.chain([UNKNOWN]).map(ObjectId::index));
+            }
+            for_each_access(cfg, step, |expr| adds.extend(made_by.get(&expr).into_iter().flatten()));
+            Change { adds, ..Change::default() }
+        });
+        Buffers { needed, created }
+    }
+
+    /// Those that are live before each step of the block, and then after the last.
+    pub fn points(&self, block: BlockId) -> Vec<SharedSet> {
+        let both = self.needed.points(block).into_iter().zip(self.created.points(block));
+        both.map(|(needed, created)| needed.intersection(&created)).collect()
+    }
+}
+
+fn allocated(graph: &Graph, step: Step) -> Option<usize> {
+    let Step::Do(Stmt { kind: StmtKind::Allocate(allocate), .. }) = step else { return None };
+    Some(graph.targets(allocate.buffer)[0].index())
+}
+
+fn used(cfg: &Cfg, graph: &Graph, step: Step) -> Vec<ObjectId> {
+    let mut used = Vec::new();
+    for_each_access(cfg, step, |expr| {
+        let accesses = graph.accesses(cfg.ir, expr).into_iter();
+        used.extend(accesses.filter(|&(access, _)| access != Access::Free).map(|(_, object)| object));
+    });
+    match step {
+        Step::Do(Stmt { kind: StmtKind::Store(store), .. }) => used.extend(graph.targets(store.buffer)),
+        Step::Exit => {
+            // The caller may use what it can reach, but no `allocate` outlives its function.
+            used.extend(graph.escapes().into_keys());
+            let stored = used.iter().flat_map(|&container| graph.contents(container));
+            let lost = stored.copied().chain(graph.returned()).find(|&object| object == UNKNOWN);
+            used.retain(|&object| !matches!(graph[object].origin, Origin::Allocate(_)));
+            used.extend(lost);
+        }
+        _ => {}
+    }
+    used.sort_unstable();
+    used.dedup();
+    used
+}
+
+/// Visits at least every load, call and `new` of the step.
+fn for_each_access(cfg: &Cfg, step: Step, mut visit: impl FnMut(ExprId)) {
+    for operand in step.operands() {
+        cfg.ir.search(operand, |expr| {
+            visit(expr);
+            let node = &cfg.ir[expr];
+            node.effects.intersects(Effects::READS | Effects::ALLOCATES) || node.traits.contains(Traits::CALLS)
+        });
+    }
+}

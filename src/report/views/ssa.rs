@@ -1,0 +1,31 @@
+//! The `ssa` view: the blocks with their phis, and `x#2` for the second version of `x`.
+
+use super::subject::Subject;
+use super::{Picture, blocks};
+use crate::analysis::cfg::{Cfg, Step};
+use crate::analysis::phi::{self, Phi, Renamed, Version};
+use crate::diagnostic::words;
+
+pub fn view(subject: &Subject) -> Picture {
+    let cfg = Cfg::of(&subject.function);
+    let form = phi::form(&cfg);
+    let name = |version: Version| format!("{}#{}", cfg.ir[version.var].name, version.number);
+    let phi = |phi: &Phi| {
+        let sources = phi.sources.iter().map(|&(from, version)| format!("{}: {}", blocks::name(from), name(version)));
+        format!("{} = phi({})", name(phi.result), words::joined(sources, ", "))
+    };
+    let step = |(&step, renamed): (&Step, &Renamed)| {
+        let spellings = renamed.reads.iter().map(|&version| (version.var, name(version).into())).collect();
+        match renamed.writes {
+            Some(version) => {
+                let value = subject.context.expression(cfg.ir, step.operands()[0], spellings);
+                Some(format!("{} = {value}", name(version)))
+            }
+            None => subject.step(step, spellings),
+        }
+    };
+    blocks::layout(subject, &cfg, |block| {
+        let steps = cfg.blocks[block].steps.iter().zip(&form[block].steps).filter_map(step);
+        form[block].phis.iter().map(phi).chain(steps).collect()
+    })
+}
