@@ -12,7 +12,7 @@ mod pipeline;
 mod release;
 mod remarks;
 mod runner;
-mod simplify;
+pub mod simplify;
 mod ssa;
 mod stack_promote;
 mod substitute;

@@ -3,3 +3,4 @@
 mod analyses;
 pub mod generate;
 mod properties;
+mod rules;

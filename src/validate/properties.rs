@@ -12,7 +12,7 @@ use crate::ir::{Program, VarKind, print};
 use crate::passes::{Options, PASSES, Pipeline};
 use crate::{load, report};
 
-fn seeds() -> Range<u64> {
+pub fn seeds() -> Range<u64> {
     let setting = std::env::var("IRLANG_SEEDS").unwrap_or("0..400".into());
     let (start, end) = setting.split_once("..").expect("IRLANG_SEEDS is a range, such as 0..1000");
     start.parse().unwrap()..end.parse().unwrap()
@@ -24,13 +24,13 @@ fn automatic_passes() -> Vec<&'static str> {
     usages.filter(|usage| !usage.contains(char::is_uppercase) && !usage.starts_with("verify")).collect()
 }
 
-fn compile(text: &str) -> Result<Program, String> {
+pub fn compile(text: &str) -> Result<Program, String> {
     let mut sources = Sources::default();
     load::from_text("generated.hir", text.into(), &mut sources)
         .map_err(|errors| report::errors(&errors, &sources) + text)
 }
 
-fn apply(program: &Program, passes: &str) -> Result<Program, String> {
+pub fn apply(program: &Program, passes: &str) -> Result<Program, String> {
     let pipeline = if passes == "--opt" {
         Pipeline::standard()
     } else {
@@ -81,7 +81,7 @@ fn inputs(program: &Program, seed: u64) -> Vec<Vec<Argument>> {
 }
 
 /// What a pass must preserve, or the fault that stopped the run.
-fn behaviour(program: &Program, arguments: &[Argument], max_steps: u64) -> Result<String, String> {
+pub fn behaviour(program: &Program, arguments: &[Argument], max_steps: u64) -> Result<String, String> {
     let mut printed = Vec::new();
     let limits = Limits { max_steps, ..Limits::default() };
     let run = Executable::new(program).run(program.default_entry().unwrap(), arguments.to_vec(), &limits, &mut printed);

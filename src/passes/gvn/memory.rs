@@ -10,16 +10,18 @@ use crate::ir::VarId;
 /// How many stores that miss a load it can see past.
 const STORES_SKIPPED: usize = 16;
 
-/// An element of a buffer. Each scalar index is the number of a value, plus a literal.
+/// A scalar index: the number of a value, plus a literal.
+type Index = Option<(u32, i32)>;
+
 #[derive(Clone)]
 pub struct Element {
     pub buffer: VarId,
-    pub indices: SmallVec<[Option<(u32, i32)>; 2]>,
+    pub indices: SmallVec<[Index; 2]>,
 }
 
 impl Element {
     fn is_apart_from(&self, other: &Element) -> bool {
-        let differ = |(a, b): (&Option<(u32, i32)>, &Option<(u32, i32)>)| {
+        let differ = |(a, b): (&Index, &Index)| {
             a.zip(*b).is_some_and(|((a, a_offset), (b, b_offset))| a == b && a_offset != b_offset)
         };
         (self.buffer, self.indices.len()) == (other.buffer, other.indices.len())

@@ -49,6 +49,7 @@ pub fn run(program: &mut Program, context: &mut Context) {
     context.with_graphs(program, |function, aliases, context| {
         let plan = Plan::of(function, aliases, &mut context.remarks);
         if !plan.edits.is_empty() {
+            context.again |= plan.left_some;
             let names = FreshNames::of(function);
             Reuse { context, plan, names, position: 0, next_edit: 0, bindings: vec![] }.function(function);
         }

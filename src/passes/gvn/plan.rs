@@ -40,13 +40,15 @@ pub struct Plan {
     pub origins: Vec<Origin>,
     /// By position.
     pub edits: Vec<(u32, Edit)>,
+    /// Whether some value could not be offered. A `let` that is put above its statement may now have it.
+    pub left_some: bool,
 }
 
 impl Plan {
     pub fn of(function: &Function, aliases: &Graph, remarks: &mut Remarks) -> Plan {
         let mut planner = Planner { ir: &function.ir, aliases, remarks, state: State::default() };
         planner.block(&function.body);
-        let State { origins, mut edits, .. } = planner.state;
+        let State { origins, mut edits, left_some, .. } = planner.state;
         let mut is_reused = vec![false; origins.len()];
         for (_, edit) in &edits {
             if let Edit::Reuse { origin, .. } = *edit {
@@ -59,7 +61,7 @@ impl Plan {
             }
         }
         edits.sort_by_key(|edit| edit.0);
-        Plan { origins, edits }
+        Plan { origins, edits, left_some }
     }
 }
 
@@ -102,6 +104,7 @@ struct State {
     versions: Versions,
     memory: Memory,
     position: u32,
+    left_some: bool,
     /// For remarks: the last node that was written in each way, at whatever version.
     lookalikes: FxHashMap<Key, (Span, Version)>,
 }
@@ -274,6 +277,8 @@ impl Planner<'_> {
         } else if may_move == MayMove::Anything || may_move == MayMove::Arithmetic && effects.is_empty() {
             value.origin = Some(value.number - 1);
             self.offer(key, value);
+        } else {
+            self.state.left_some = true;
         }
         value
     }

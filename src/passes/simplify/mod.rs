@@ -40,9 +40,7 @@ mod matching;
 mod special;
 mod statements;
 mod sums;
-mod table;
-#[cfg(test)]
-mod tests;
+pub mod table;
 
 use rustc_hash::FxHashSet;
 

@@ -5,6 +5,7 @@ mod dominators;
 pub mod graph;
 mod live;
 mod points_to;
+mod ranges;
 mod ssa;
 mod subject;
 #[cfg(test)]
@@ -41,6 +42,7 @@ pub const VIEWS: &[View] = &[
     View { name: "live", summary: "the variables and buffers that are still needed", build: live::view },
     View { name: "ssa", summary: "the blocks with a version of each `var` for each assignment", build: ssa::view },
     View { name: "points-to", summary: "what each reference may point to, and what escapes", build: points_to::view },
+    View { name: "ranges", summary: "the bounds of each integer, and which indices are safe", build: ranges::view },
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
