@@ -20,6 +20,12 @@ pub const DATA_BYTES: u64 = 1 << 30;
 pub const CALL_DEPTH: usize = 1_000_000;
 /// Bytes of buffers and call frames in a run, unless `--max-memory` says otherwise.
 pub const DEFAULT_MEMORY: u64 = 2 << 30;
+/// Statements and expression nodes in a function that `inline` copies.
+pub const INLINE_SIZE: usize = 120;
+/// Statements and expression nodes in all the copies that `unswitch` makes of one loop.
+pub const UNSWITCH_SIZE: usize = 600;
+/// Elements in a buffer that `mem2reg` turns into `var`s.
+pub const PROMOTED_ELEMENTS: usize = 16;
 /// Errors reported for one file.
 pub const ERRORS: usize = 20;
 /// Characters of a source line that a diagnostic shows.

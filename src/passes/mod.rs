@@ -5,9 +5,11 @@
 mod cse;
 mod early_free;
 mod gvn;
+mod inline;
 mod inline_lets;
 mod licm;
 mod list;
+mod mem2reg;
 mod pipeline;
 mod release;
 mod remarks;
@@ -17,6 +19,7 @@ mod ssa;
 mod stack_promote;
 mod substitute;
 mod unify_lets;
+mod unswitch;
 mod verify_ssa;
 
 use std::rc::Rc;
@@ -61,6 +64,9 @@ pub const PASSES: &[Pass] = &[
     pass!("verify-ssa", "verify-ssa"; "verify_ssa.rs"; verify_ssa::configure),
     pass!("simplify"; "simplify/mod.rs"; simplify::run),
     pass!("gvn"; "gvn/mod.rs"; gvn::run),
+    pass!("inline"; "inline/mod.rs"; inline::run),
+    pass!("unswitch"; "unswitch/mod.rs"; unswitch::run),
+    pass!("mem2reg"; "mem2reg/mod.rs"; mem2reg::run),
 ];
 
 pub fn find(name: &str) -> Option<&'static Pass> {

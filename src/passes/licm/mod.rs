@@ -33,7 +33,7 @@
 //! nothing leaves a loop whose device is `GLSL` or `OpenGLCompute`.
 
 mod nest;
-mod safe_loads;
+pub(super) mod safe_loads;
 mod speculation;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,0 +1,65 @@
+//! Keeps a buffer's element in a `var`.
+//!
+//! ```hir
+//! func total(src: int32[n], sums: out int32[4], k: int32) {
+//!   allocate scale[int32]
+//!   scale[0] = k + 1
+//!   for (i, 0, n) {
+//!     sums[k] = sums[k] + src[i]*scale[0]
+//!   }
+//! }
+//! ```
+//!
+//! becomes
+//!
+//! ```hir
+//! func total(src: int32[n], sums: out int32[4], k: int32) {
+//!   var scale = 0
+//!   scale = k + 1
+//!   if (n > 0) {
+//!     var t0 = sums[k]
+//!     for (i, 0, n) {
+//!       t0 = t0 + src[i]*scale
+//!     }
+//!     sums[k] = t0
+//!   }
+//! }
+//! ```
+//!
+//! Nothing can point to a `var`, so it costs no loads or stores, and the other
+//! passes can follow its value.
+//!
+//! A buffer of at most 16 elements becomes `var`s for its whole life if every
+//! index is a literal and its name is never used as a value.
+//!
+//! An element that a loop both loads and stores at an invariant index is loaded
+//! before the loop, and stored after it and before each `return` in it. Nothing
+//! else in the loop may touch the element: no other index, alias, call or
+//! `free`. The early load must not add a fault. Either it is proved to be in
+//! bounds, or the first iteration is sure to reach the element, and the loop gets
+//! a guard against running no iterations. A failed assertion needs no store,
+//! since no one sees the buffers after it.
+//!
+//! No `var` carries a value between the iterations of a parallel, vectorized or
+//! GPU loop, and within one no store is added that might not have happened.
+
+mod accesses;
+mod in_loops;
+mod plan;
+mod whole;
+
+use super::Context;
+use super::licm::safe_loads;
+use crate::ir::Program;
+
+pub fn run(program: &mut Program, context: &mut Context) {
+    program.functions.iter_mut().for_each(|function| whole::promote(function, context));
+    let freed = safe_loads::freed_types(program);
+    context.with_graphs(program, |function, aliases, context| {
+        let plans = plan::of(function, aliases, &freed, context);
+        if plans.iter().any(|plan| !plan.elements.is_empty()) {
+            in_loops::promote(function, plans);
+            context.again = true;
+        }
+    });
+}
