@@ -54,8 +54,11 @@ fn many_buffers_in_one_container() {
 fn more_buffers_than_the_alias_analysis_follows() {
     let fill: String = (0..100).map(|k| format!("let p{k} = new int32[1]\np{k}[0] = {k}\nbox[{k}] = p{k}\n")).collect();
     let own: String = (0..100).map(|k| format!("allocate b{k}[int32]\nb{k}[0] = 1\nbox[{k}] = b{k}\n")).collect();
-    let pick = format!("func pick(x: int32) -> ref<int32> {{\nallocate box[ref<int32> * 100]\n{fill}return box[x]\n}}\n");
-    let main = format!("allocate box[ref<int32> * 100]\n{own}print(x)\nlet q = box[x]\nlet r = pick(x + 6)\nprint(q[0], r[0])");
+    let pick =
+        format!("func pick(x: int32) -> ref<int32> {{\nallocate box[ref<int32> * 100]\n{fill}return box[x]\n}}\n");
+    let main = format!(
+        "allocate box[ref<int32> * 100]\n{own}print(x)\nlet q = box[x]\nlet r = pick(x + 6)\nprint(q[0], r[0])"
+    );
     prints(&(pick + &in_main(&main)), "1\n1 7\n");
 }
 

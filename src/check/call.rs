@@ -3,53 +3,29 @@
 use super::Checker;
 use super::literal::widen;
 use crate::diagnostic::{Code, Diagnostic, Span, words};
-use crate::ir::{BinaryOp, Builtin, Class, ExprId, Exprs, FuncId, Op, Scalar, Type, UnaryOp, Var, VarKind};
+use crate::ir::intrinsic::Intrinsic;
+use crate::ir::{Class, ExprId, Exprs, FuncId, Op, Scalar, Type, Var, VarKind};
 use crate::limits;
 use crate::syntax::habits::names;
-use crate::syntax::token::Literal;
 use crate::syntax::tree;
 
-/// What is called like a function, but is a node of its own.
-#[derive(Clone, Copy)]
-enum Form {
-    Unary(UnaryOp),
-    Binary(BinaryOp),
-    Choice(Op),
-    Ramp,
-    Broadcast,
-    Builtin(Builtin),
-    Statement,
-}
-
-const FORMS: [(&str, Form); 11] = [
-    ("min", Form::Binary(BinaryOp::Min)),
-    ("max", Form::Binary(BinaryOp::Max)),
-    ("select", Form::Choice(Op::Select)),
-    ("if_then_else", Form::Choice(Op::IfThenElse)),
-    ("ramp", Form::Ramp),
-    ("print", Form::Statement),
-    ("assert", Form::Statement),
-    ("bitwise_and", Form::Binary(BinaryOp::BitAnd)),
-    ("bitwise_or", Form::Binary(BinaryOp::BitOr)),
-    ("bitwise_xor", Form::Binary(BinaryOp::BitXor)),
-    ("bitwise_not", Form::Unary(UnaryOp::BitNot)),
-];
-
-fn form(name: &str) -> Option<Form> {
-    let is_broadcast = name.len() > 1 && name.starts_with('x') && name[1..].bytes().all(|byte| byte.is_ascii_digit());
-    let listed = FORMS.iter().find(|form| form.0 == name).map(|form| form.1);
-    listed.or(is_broadcast.then_some(Form::Broadcast)).or_else(|| Builtin::named(name).map(Form::Builtin))
-}
+/// What is called like a function, but has no value.
+const STATEMENTS: [&str; 2] = ["print", "assert"];
 
 /// The names that a program can call without defining them.
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-    FORMS.iter().map(|form| form.0).chain(Builtin::all().map(|builtin| builtin.row().name))
+    Intrinsic::all().map(|named| named.0).chain(STATEMENTS)
 }
 
-/// Whether no function may have this name. One may replace a row of the built-in table, which passes never add calls
-/// of, so a new row breaks no program.
+/// Whether no function may have this name. One may replace any other intrinsic, which passes never add calls of, so
+/// a new intrinsic breaks no program.
 pub fn is_reserved(name: &str) -> bool {
-    name == "attr" || !matches!(form(name), None | Some(Form::Builtin(_)))
+    let is_core = match Intrinsic::named(name) {
+        Some(Intrinsic::Choice(_) | Intrinsic::Ramp | Intrinsic::Broadcast(Some(_)) | Intrinsic::BitNot) => true,
+        Some(Intrinsic::Binary(_)) => !name.starts_with("strict_"),
+        _ => false,
+    };
+    is_core || name == "attr" || STATEMENTS.contains(&name)
 }
 
 impl Checker<'_> {
@@ -61,28 +37,23 @@ impl Checker<'_> {
         if let Some(&callee) = self.function_ids.get(name) {
             return self.call_function(callee, name, args, span);
         }
-        let Some(form) = form(name) else { return self.unknown_function(name_span) };
-        let arity = match form {
-            Form::Unary(_) | Form::Broadcast => 1,
-            Form::Binary(_) => 2,
-            Form::Choice(_) | Form::Ramp => 3,
-            Form::Builtin(builtin) => builtin.row().arity,
-            Form::Statement => {
-                let error = Diagnostic::error(Code::Misplaced, format!("`{name}` is a statement, and has no value"));
-                return self.fail(error.label(span, "a value is needed here"));
-            }
-        };
-        if args.len() != arity {
+        if STATEMENTS.contains(&name) {
+            let error = Diagnostic::error(Code::Misplaced, format!("`{name}` is a statement, and has no value"));
+            return self.fail(error.label(span, "a value is needed here"));
+        }
+        let Some(intrinsic) = Intrinsic::named(name) else { return self.unknown_function(name_span) };
+        if let Some(arity) = intrinsic.arity().filter(|&arity| arity != args.len()) {
             return self.fail(wrong_count(name, arity, args.len(), span));
         }
-        match form {
-            Form::Unary(op) => self.unary(op, args[0], span),
-            Form::Binary(op) => self.binary(op, args[0], args[1], span),
-            Form::Choice(op) => self.choice(op, name, args, wanted.filter(|_| op == Op::Select), span),
-            Form::Ramp => self.ramp(args, span),
-            Form::Broadcast => self.broadcast(name_span, args[0], span),
-            Form::Builtin(builtin) => self.builtin(builtin, args, span),
-            Form::Statement => None,
+        match intrinsic {
+            Intrinsic::Binary(op) if is_reserved(name) => self.binary(op, args[0], args[1], span),
+            Intrinsic::Choice(op) => self.choice(op, name, args, wanted.filter(|_| op == Op::Select), span),
+            Intrinsic::Ramp => self.ramp(args, span),
+            Intrinsic::Broadcast(Some(_)) => {
+                self.lane_count(&name[1..], name_span)?;
+                self.intrinsic(intrinsic, name, args, span)
+            }
+            _ => self.intrinsic(intrinsic, name, args, span),
         }
     }
 
@@ -182,43 +153,14 @@ impl Checker<'_> {
         })
     }
 
-    /// The type of `lanes` of this operand, which must be a scalar.
-    fn vector_of(&mut self, operand: ExprId, lanes: u16) -> Option<Type> {
-        let (ty, span) = (self.ir[operand].ty, self.ir[operand].span);
-        if ty.is_vector() || ty.is_ref() {
-            let error = Diagnostic::error(Code::WrongOperand, format!("a lane cannot hold {ty}"));
-            return self.fail(error.label(span, "this must be a number or a bool"));
-        }
-        Some(ty.with_lanes(lanes))
-    }
-
     fn ramp(&mut self, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
         let [base, stride] = self.alike(args[0], args[1], None, "ramp")?;
         self.require(Class::Numbers, base, "ramp")?;
         let count = self.tree[self.tree.without_parens(args[2])].span;
         let digits = Scalar::U16.read(self.text(count)).map_or(String::new(), |lanes| lanes.to_string());
         let lanes = self.lane_count(&digits, count)?;
-        let ty = self.vector_of(base, lanes)?;
-        Some(self.ir.add(Op::Ramp, &[base, stride], ty, span))
-    }
-
-    fn broadcast(&mut self, name: Span, operand: tree::ExprId, span: Span) -> Option<ExprId> {
-        let (lanes, operand) = (self.lane_count(&self.text(name)[1..], name)?, self.value(operand, None)?);
-        let ty = self.vector_of(operand, lanes)?;
-        Some(self.ir.add(Op::Broadcast, &[operand], ty, span))
-    }
-
-    fn builtin(&mut self, builtin: Builtin, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
-        let row = builtin.row();
-        // In `sqrt(2)` the place needs a float.
-        let all_integers = args.iter().all(|&arg| self.bareness(arg) == Some(Literal::Integer));
-        let wanted = (row.operands == Class::Floats && all_integers).then_some(Type::of(Scalar::F64));
-        let checked: Exprs = match *args {
-            [a, b] => Exprs::from_slice(&self.alike(a, b, wanted, row.name)?),
-            _ => Exprs::from_slice(&[self.value(args[0], wanted)?]),
-        };
-        let ty = self.require(row.operands, checked[0], row.name)?;
-        Some(self.ir.add(Op::Builtin(builtin), &checked, builtin.result(ty), span))
+        let count = self.ir.integer(Type::INT32, lanes.into(), count);
+        self.apply(Intrinsic::Ramp, "ramp", &[base, stride, count], None, span)
     }
 }
 

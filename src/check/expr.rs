@@ -206,7 +206,7 @@ impl Checker<'_> {
     }
 
     #[cold]
-    fn unlike<T>(&mut self, operands: [(tree::ExprId, ExprId); 2], operator: &str) -> Option<T> {
+    pub(super) fn unlike<T>(&mut self, operands: [(tree::ExprId, ExprId); 2], operator: &str) -> Option<T> {
         let [a, b] = operands.map(|(written, checked)| (self.tree[written].span, self.ir[checked].ty));
         // Suggest the conversion that loses least.
         let breadth = |ty: Type| (!ty.is_ref(), ty.lanes, ty.is_float(), ty.scalar.bits());
@@ -224,6 +224,7 @@ impl Checker<'_> {
         if ty.is_bool() && matches!(text, "0" | "1") {
             return self.literal(if text == "1" { Literal::True } else { Literal::False }, text, Some(ty), span);
         }
+        self.stated_call = Some((self.tree[self.tree.without_parens(operand)].span, ty));
         let checked = self.value(operand, Some(ty))?;
         let found = self.ir[checked].ty;
         if found == ty {

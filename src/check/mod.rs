@@ -5,6 +5,7 @@
 mod access;
 mod call;
 mod expr;
+mod intrinsic;
 mod literal;
 mod notes;
 mod scope;
@@ -88,6 +89,8 @@ struct Checker<'a> {
     signatures: Vec<Signature>,
     free_names: Option<Vec<ir::VarId>>,
     bare_selects: FxHashMap<Span, Option<syntax::token::Literal>>,
+    /// The place of the expression after the latest `(T)`, and that type. Some intrinsics take it as their result's.
+    stated_call: Option<(Span, ir::Type)>,
 
     // The function being checked.
     ir: Arena,
@@ -108,6 +111,7 @@ impl<'a> Checker<'a> {
             signatures: program.functions.iter().map(Signature::of).collect(),
             free_names: None,
             bare_selects: FxHashMap::default(),
+            stated_call: None,
             ir: Arena::default(),
             scope: Scope::default(),
             returns: (Type::UNIT, Span::NONE),

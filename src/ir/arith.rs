@@ -111,6 +111,12 @@ pub fn ramp_lane(ty: Scalar, base: u64, stride: u64, index: u64) -> u64 {
     binary(Add, ty, base, binary(Mul, ty, convert(Scalar::U64, ty, index), stride))
 }
 
+/// The lanes of a `ramp` of type `ty` whose base and stride are vectors.
+pub fn nested_ramp(ty: Type, base: &[u64], stride: &[u64]) -> Vec<u64> {
+    let step = |index| base.iter().zip(stride).map(move |(&base, &stride)| ramp_lane(ty.scalar, base, stride, index));
+    (0..).flat_map(step).take(ty.lanes.into()).collect()
+}
+
 /// The same bits as another type. Lane 0 holds the lowest.
 pub fn reinterpret(from: Type, to: Type, lanes: &[u64]) -> Vec<u64> {
     let bytes_of = |&lane: &u64| from.scalar.canonical(lane).to_le_bytes().into_iter().take(from.scalar.bytes());

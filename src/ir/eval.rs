@@ -1,5 +1,6 @@
 //! The value of an expression that needs no memory: for defaults, shapes and constant folding.
 
+use super::builtin::Signature;
 use super::walk::deeper;
 use super::{Arena, ExprId, Op, VarId, arith};
 
@@ -10,8 +11,18 @@ pub fn apply(ir: &Arena, expr: ExprId, args: &[&[u64]]) -> Option<Vec<u64>> {
     let node = ir[expr];
     let operand = ir.args(expr).first().map_or(node.ty, |&first| ir[first].ty);
     let (from, to) = (operand.storage(), node.ty.storage());
-    if let (Op::Reinterpret, [lanes]) = (node.op, args) {
-        return Some(arith::reinterpret(operand, node.ty, lanes));
+    match (node.op, args) {
+        (Op::Reinterpret, [lanes]) => return Some(arith::reinterpret(operand, node.ty, lanes)),
+        (Op::Shuffle(shuffle), _) => {
+            let map = shuffle.lane_map(ir, ir.args(expr)).ok()?;
+            return map.iter().map(|source| args.get(source.operand)?.get(source.lane).copied()).collect();
+        }
+        (Op::Reduce(reduction), [lanes]) => {
+            let runs = lanes.chunks((operand.lanes / node.ty.lanes).into());
+            return Some(runs.map(|run| reduction.evaluate(to, run)).collect());
+        }
+        (Op::NestedRamp, [base, stride]) => return Some(arith::nested_ramp(node.ty, base, stride)),
+        _ => {}
     }
     let compute = |lane: usize| {
         // A scalar argument, such as a condition or a ramp's base, serves every lane.
@@ -25,7 +36,9 @@ pub fn apply(ir: &Arena, expr: ExprId, args: &[&[u64]]) -> Option<Vec<u64>> {
             (Op::Select | Op::IfThenElse, &[0, _, chosen] | &[_, chosen, _]) => chosen,
             (Op::Ramp, &[base, stride]) => arith::ramp_lane(to, base, stride, lane as u64),
             (Op::Broadcast, &[a]) => a,
-            (Op::Builtin(builtin), _) if words.len() == builtin.row().arity => (builtin.row().evaluate)(from, &words),
+            (Op::Builtin(builtin), _) if words.len() == ir.args(expr).len() => {
+                builtin.evaluate(Signature::of(ir, expr), &words)
+            }
             _ => return None,
         })
     };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{BinaryOp, Builtin, FuncId, Type, UnaryOp};
+use super::{BinaryOp, Builtin, FuncId, Reduction, Shuffle, Type, UnaryOp};
 use crate::diagnostic::Span;
 
 /// A spelling, a string or a comment.
@@ -85,10 +85,16 @@ pub enum Op {
     IfThenElse,
     /// `[base, stride]`
     Ramp,
-    /// `[a]`
+    /// `[base, stride]`, both vectors: `base`, `base + stride` and so on, laid end to end.
+    NestedRamp,
+    /// `[a]`, a scalar.
     Broadcast,
-    /// `[operands...]`
+    /// `[operands...]`, lane by lane.
     Builtin(Builtin),
+    /// `[vectors..., literals...]`
+    Shuffle(Shuffle),
+    /// `[a]`, to the node's lanes.
+    Reduce(Reduction),
     /// `[indices...]`, then the predicate if there is one.
     Load {
         buffer: VarId,

@@ -1,11 +1,13 @@
 //! The typed intermediate representation that every pass reads and writes.
 
 pub mod arith;
-mod builtin;
+pub mod builtin;
 pub mod copy;
 pub mod equal;
 pub mod eval;
 mod expr;
+pub mod intrinsic;
+mod lanes;
 pub mod names;
 mod operator;
 pub mod print;
@@ -17,6 +19,7 @@ pub mod walk;
 
 pub use builtin::Builtin;
 pub use expr::{Arena, Effects, Expr, ExprId, Exprs, Op, Text, Traits, Var, VarId, VarKind};
+pub use lanes::{Reduction, Shuffle};
 pub use operator::{BinaryOp, Class, Precedence, UnaryOp};
 pub use program::{Extent, FuncId, Function, Param, Program};
 pub use stmt::{Allocate, Annotation, Arm, Block, Loop, LoopKind, Memory, Printed, Stmt, StmtKind, Store};

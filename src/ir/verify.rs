@@ -168,12 +168,16 @@ impl Verifier<'_> {
             }
             (Op::Ramp, args @ [_, _]) => ty.is_vector() && ty.is_number() && self.all(args, ty.lane()),
             (Op::Broadcast, [a]) => ty.is_vector() && !ty.is_ref() && type_of(a) == ty.lane(),
-            (Op::Builtin(builtin), args @ [first, ..]) => {
-                args.len() == builtin.row().arity
-                    && builtin.row().operands.contains(type_of(first))
-                    && self.all(args, type_of(first))
-                    && builtin.result(type_of(first)) == ty
+            (Op::NestedRamp, [base, stride]) => {
+                let part = type_of(base);
+                let is_repeated = part.lane() == ty.lane() && ty.lanes > part.lanes && ty.lanes % part.lanes == 0;
+                part.is_vector() && part.is_number() && type_of(stride) == part && is_repeated
             }
+            (Op::Builtin(builtin), args) => {
+                builtin.result(&args.iter().map(type_of).collect::<Vec<_>>(), Some(ty)) == Ok(ty)
+            }
+            (Op::Shuffle(shuffle), args) => shuffle.result(ir, args) == Ok(ty),
+            (Op::Reduce(reduction), [a]) => reduction.result(type_of(a), Some(ty)) == Ok(ty),
             (Op::Load { buffer, .. }, _) => {
                 let (indices, predicate) = ir.load_parts(expr);
                 self.is_access(buffer, indices, predicate, ty)

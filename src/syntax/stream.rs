@@ -193,7 +193,9 @@ impl<'a> Stream<'a> {
             }
             // In `x--` and `x++` the sign would carry the statement over the newline, and swallow the next line.
             Token::Minus | Token::Operator(BinaryOp::Add)
-                if self.previous[0] == token && self.previous_end == start && self.peek().is_none_or(|next| next == Token::Newline) =>
+                if self.previous[0] == token
+                    && self.previous_end == start
+                    && self.peek().is_none_or(|next| next == Token::Newline) =>
             {
                 token = Token::Invalid
             }

@@ -41,7 +41,8 @@ pub fn text_of(pattern: &Pattern, ty: &str, hole: &dyn Fn(usize) -> String) -> S
 pub fn sides(rule: &Rule, ty: &str) -> [String; 3] {
     let name = |hole: usize| HOLES[hole].to_string();
     let literals = if rule.texts[1] == "true" || rule.texts[1] == "false" { "bool" } else { ty };
-    let condition = rule.condition.as_ref().map(|test| text_of(test, "int64", &|hole| format!("int64({})", name(hole))));
+    let condition =
+        rule.condition.as_ref().map(|test| text_of(test, "int64", &|hole| format!("int64({})", name(hole))));
     [text_of(&rule.pattern, ty, &name), text_of(&rule.result, literals, &name), condition.unwrap_or("true".into())]
 }
 
@@ -79,7 +80,10 @@ fn tally(rule: &Rule, ty: &str) -> String {
         text += &format!("for (i, 0, {count}) {{ let {} = {value}\n", HOLES[hole]);
     }
     let differ = match ty {
-        _ if !ty.starts_with("float") || ["true", "false"].contains(&rule.texts[1]) || rule.name.starts_with("not-") => {
+        _ if !ty.starts_with("float")
+            || ["true", "false"].contains(&rule.texts[1])
+            || rule.name.starts_with("not-") =>
+        {
             format!("{pattern} != {result}")
         }
         _ => format!("reinterpret<uint{0}>({pattern}) != reinterpret<uint{0}>({result})", &ty[5..]),
@@ -158,7 +162,9 @@ impl Expressions {
                     _ if BOOL_HOLES.contains(&hole) => self.test(0),
                     _ => part(),
                 };
-                let holes: Vec<String> = (0..HOLES.len()).map(|hole| if rule.pattern.uses(hole) > 0 { fill(hole) } else { String::new() }).collect();
+                let holes: Vec<String> = (0..HOLES.len())
+                    .map(|hole| if rule.pattern.uses(hole) > 0 { fill(hole) } else { String::new() })
+                    .collect();
                 format!("{ty}({})", text_of(&rule.pattern, ty, &|hole| holes[hole].clone()))
             }
             "literal" => format!("({} {} {})", part(), self.pick(&["+", "-", "*", "/", "%"]), self.literal()),

@@ -127,7 +127,8 @@ impl Builder<'_> {
     /// The node of the expression's value, if that is a reference other than `null`.
     fn expr(&mut self, expr: ExprId) -> Option<NodeId> {
         let Expr { ty, span, traits, effects, .. } = self.ir[expr];
-        if !(traits.intersects(Traits::REFERENCES | Traits::CALLS) || self.is_called && effects.contains(Effects::READS))
+        if !(traits.intersects(Traits::REFERENCES | Traits::CALLS)
+            || self.is_called && effects.contains(Effects::READS))
         {
             return None;
         }

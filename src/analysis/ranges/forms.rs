@@ -61,6 +61,10 @@ impl Ranges {
             Op::Unary(UnaryOp::BitNot) => Some(arg(0).taken_from(-1)),
             Op::Binary(Add) if ty.is_integer() => arg(0).plus(&arg(1)),
             Op::Binary(Sub) if ty.is_integer() => arg(0).minus(&arg(1)),
+            // A form describes one lane, and says nothing of the others.
+            Op::Shuffle(_) | Op::Reduce(_) | Op::NestedRamp => None,
+            // An atom records only the first operand's type.
+            Op::Builtin(_) if args.iter().any(|&arg| ir[arg].ty != ir[args[0]].ty) => None,
             _ => {
                 let operands: Vec<Linear> = args.iter().map(|&arg| self.exact_to(ir, arg, depth - 1)).collect();
                 let operand = args.first().map_or(ty, |&first| ir[first].ty);

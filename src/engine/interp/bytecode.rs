@@ -6,7 +6,8 @@
 use smallvec::SmallVec;
 
 use crate::diagnostic::Span;
-use crate::ir::{BinaryOp, Builtin, Function, Memory, Program, Scalar, Type, UnaryOp, VarId};
+use crate::ir::builtin::Signature;
+use crate::ir::{BinaryOp, Builtin, Function, Memory, Program, Reduction, Scalar, Type, UnaryOp, VarId};
 
 /// A register, counted from the start of the current frame.
 pub type Reg = u32;
@@ -41,7 +42,7 @@ pub enum Instr {
     Convert { from: Scalar, to: Scalar, dst: Reg, a: Reg },
     Select { dst: Reg, condition: Reg, a: Reg, b: Reg },
     /// The operands are consecutive from `args`.
-    Builtin { builtin: Builtin, ty: Scalar, dst: Reg, args: Reg },
+    Builtin { builtin: Builtin, signature: Signature, dst: Reg, args: Reg },
 
     // Each of these has an `Access` too, which takes over when it would fault.
     LoadByte { dst: Reg, buffer: Reg, index: Reg },
@@ -77,6 +78,8 @@ pub enum Instr {
     /// Goes on if the condition holds.
     Assert { condition: Reg, message: u32 },
     Vector { op: VectorOp, lanes: u16, dst: Reg },
+    /// `sources` is a position in [`Bytecode::shuffles`].
+    Shuffle { sources: u32, dst: Reg },
     Service(Service),
 }
 
@@ -93,7 +96,10 @@ pub enum VectorOp {
     Reinterpret { from: Type, to: Scalar, a: Reg },
     Select { per_lane: bool, condition: Reg, a: Reg, b: Reg },
     /// The operands are consecutive from `args`.
-    Builtin { builtin: Builtin, ty: Scalar, args: Reg },
+    Builtin { builtin: Builtin, signature: Signature, args: Reg },
+    NestedRamp { ty: Scalar, width: u16, base: Reg, stride: Reg },
+    /// Each lane comes from `run` lanes of `a`.
+    Reduce { reduction: Reduction, ty: Scalar, run: u16, a: Reg },
 }
 
 /// What the dispatch loop leaves to the rest of the machine, because it is slow anyway or may fault.
@@ -217,6 +223,8 @@ pub struct Bytecode<'p> {
     /// One for each function, in the program's order.
     pub routines: Vec<Routine>,
     pub accesses: Vec<Access>,
+    /// For each shuffle, the register that each lane comes from.
+    pub shuffles: Vec<Vec<Reg>>,
     pub loops: Vec<LoopVariable>,
     pub print_lines: Vec<Vec<PrintItem<'p>>>,
     pub assert_messages: Vec<&'p str>,

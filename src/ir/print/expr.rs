@@ -124,9 +124,17 @@ impl Printer<'_> {
                 self.put(if op == Op::Select { "select(" } else { "if_then_else(" });
                 self.expr(args[0], Place::ALONE).put(", ").alike(&args[1..], branches).put(")")
             }
-            Op::Ramp => self.put("ramp(").alike(args, Place::ALONE).put(", ").show(ty.lanes).put(")"),
-            Op::Broadcast => self.put("x").show(ty.lanes).put("(").expr(args[0], Place::ALONE).put(")"),
-            Op::Builtin(builtin) => self.put(builtin.row().name).put("(").alike(args, Place::ALONE).put(")"),
+            Op::Ramp | Op::NestedRamp => {
+                self.put("ramp(").alike(args, Place::ALONE).put(", ").show(ty.lanes / ir[args[0]].ty.lanes).put(")")
+            }
+            Op::Broadcast | Op::Shuffle(Shuffle::Repeat(_)) => {
+                self.put("x").show(ty.lanes / ir[args[0]].ty.lanes).put("(").expr(args[0], Place::ALONE).put(")")
+            }
+            Op::Builtin(builtin) => self.builtin(builtin, args, ty),
+            Op::Shuffle(shuffle) => self.put(shuffle.name()).put("(").arguments(args, Place::ALONE).put(")"),
+            Op::Reduce(reduction) => {
+                self.stated(ty.is_vector(), ty).put(reduction.name()).put("(").expr(args[0], Place::ALONE).put(")")
+            }
             Op::Load { buffer, .. } => match ir.load_parts(expr) {
                 (indices, None) => self.access(buffer, indices),
                 (indices, Some(predicate)) => {
@@ -140,6 +148,27 @@ impl Printer<'_> {
             Op::New => self.put("new ").show(ty.element()).put("[").expr(args[0], Place::TYPED).put("]"),
             Op::Let(_) => self.let_chain(expr),
         }
+    }
+
+    fn stated(&mut self, is_needed: bool, ty: Type) -> &mut Self {
+        if is_needed { self.put("(").show(ty).put(")") } else { self }
+    }
+
+    /// One operand shows the principal type. A bare one states its own unless that follows from it.
+    fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: Type) -> &mut Self {
+        let (ir, typing) = (self.ir, builtin.row().typing);
+        let principals = typing.principals(args.len());
+        let leader = principals.clone().find(|&position| !self.is_bare(args[position])).unwrap_or(principals.start);
+        let principal = ir[args[leader]].ty;
+        let is_mixed = args[principals].iter().any(|&arg| ir[arg].ty != principal);
+        self.stated(typing.needs_stated_type(), ty).put(builtin.row().name).put("(");
+        for (position, &arg) in args.iter().enumerate() {
+            let is_implied = !is_mixed && typing.literal_type(position, principal) == ir[arg].ty;
+            let place = if position == leader && is_implied { Place::ALONE } else { Place::TYPED };
+            let needs_type = self.is_bare(arg) && !is_implied;
+            self.put(if position > 0 { ", " } else { "" }).stated(needs_type, ir[arg].ty).expr(arg, place);
+        }
+        self.put(")")
     }
 
     fn unary(&mut self, op: UnaryOp, operand: ExprId) -> &mut Self {

@@ -26,10 +26,13 @@ pub fn view(subject: &Subject) -> Picture {
                     ranges.bind(ir, var, value);
                     facts.push(variable(ranges, ir, var));
                 }
-                StmtKind::Store(store) => facts.extend(access(ranges, ir, subject.context, store.buffer, &store.indices)),
+                StmtKind::Store(store) => {
+                    facts.extend(access(ranges, ir, subject.context, store.buffer, &store.indices))
+                }
                 _ => {}
             }
-            if !facts.is_empty() || stmt.is_loop() || matches!(stmt.kind, StmtKind::If { .. } | StmtKind::Assert { .. }) {
+            if !facts.is_empty() || stmt.is_loop() || matches!(stmt.kind, StmtKind::If { .. } | StmtKind::Assert { .. })
+            {
                 let header = subject.context.header(ir, stmt, Default::default());
                 groups.push(std::iter::once(header).chain(facts.iter().map(|fact| format!("  {fact}"))).collect());
             }

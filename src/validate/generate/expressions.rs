@@ -3,7 +3,7 @@
 use super::helpers::HELPERS;
 use super::scope::{Binding, Role, mentions};
 use super::{ELEMENTS, Generator};
-use crate::ir::{Builtin, Scalar, Type};
+use crate::ir::{Scalar, Type};
 
 /// An expression that was written before. Writing it again gives `cse`, `gvn` and `licm` their work.
 pub struct Remembered {
@@ -34,6 +34,7 @@ impl Generator {
             4..7 => self.load(ty, depth),
             7..9 => self.call(ty),
             9 => self.builtin(ty, depth),
+            14 if self.chance(50) => self.across_lanes(ty, depth),
             10 => Some(self.choice(ty, depth)),
             11 => Some(self.conversion(ty, depth)),
             12 => Some(self.let_in(ty, depth)),
@@ -137,19 +138,6 @@ impl Generator {
         } else {
             format!("{ty}({})", self.tree(from, depth))
         }
-    }
-
-    fn builtin(&mut self, ty: Type, depth: u32) -> Option<String> {
-        let mut candidates = Vec::new();
-        for builtin in Builtin::all() {
-            let operands = Scalar::ALL.into_iter().map(|scalar| Type { scalar, ..ty });
-            let fitting =
-                operands.filter(|&operand| builtin.row().operands.contains(operand) && builtin.result(operand) == ty);
-            candidates.extend(fitting.map(|operand| (builtin.row(), operand)));
-        }
-        let (row, operand) = self.pick(&candidates)?;
-        let operands: Vec<String> = (0..row.arity).map(|_| self.tree(operand, depth)).collect();
-        Some(format!("{}({})", row.name, operands.join(", ")))
     }
 
     fn let_in(&mut self, ty: Type, depth: u32) -> String {

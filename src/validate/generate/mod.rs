@@ -5,6 +5,7 @@
 
 mod expressions;
 mod helpers;
+mod intrinsics;
 mod literals;
 mod patterns;
 mod scope;

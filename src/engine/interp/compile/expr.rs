@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Compiler;
 use crate::engine::interp::bytecode::{Cost, Instr, Reg, Service, VectorOp};
+use crate::ir::builtin::Signature;
 use crate::ir::walk::deeper;
 use crate::ir::{BinaryOp, ExprId, FuncId, Op, Scalar, Traits, Type, UnaryOp, arith};
 
@@ -74,14 +75,21 @@ impl Compiler<'_, '_> {
         let vector = |op| Instr::Vector { op, lanes: result.lanes, dst };
 
         if let Op::Builtin(builtin) = op {
-            let start = self.top;
+            let (start, signature) = (self.top, Signature::of(ir, expr));
             for &arg in args {
                 self.push(arg);
             }
             return match is_scalar {
-                true => Instr::Builtin { builtin, ty, dst, args: start },
-                false => vector(VectorOp::Builtin { builtin, ty, args: start }),
+                true => Instr::Builtin { builtin, signature, dst, args: start },
+                false => vector(VectorOp::Builtin { builtin, signature, args: start }),
             };
+        }
+        if let Op::Shuffle(shuffle) = op {
+            let vectors: Vec<Reg> = shuffle.split(ir, args).0.iter().map(|&arg| self.operand(arg)).collect();
+            let map = shuffle.lane_map(ir, args).expect("the verifier admits only shuffles with a lane map");
+            let sources = map.iter().map(|source| vectors[source.operand].saturating_add(source.lane as Reg));
+            self.code.shuffles.push(sources.collect());
+            return Instr::Shuffle { sources: self.code.shuffles.len() as u32 - 1, dst };
         }
         let operands: SmallVec<[Reg; 3]> = args.iter().map(|&arg| self.operand(arg)).collect();
         match (op, &operands[..]) {
@@ -96,6 +104,10 @@ impl Compiler<'_, '_> {
                 vector(VectorOp::Select { per_lane: first.is_vector(), condition, a, b })
             }
             (Op::Ramp, &[base, stride]) => vector(VectorOp::Ramp { ty, base, stride }),
+            (Op::NestedRamp, &[base, stride]) => vector(VectorOp::NestedRamp { ty, width: first.lanes, base, stride }),
+            (Op::Reduce(reduction), &[a]) => {
+                vector(VectorOp::Reduce { reduction, ty, run: first.lanes / result.lanes, a })
+            }
             (Op::Broadcast, &[src]) => vector(VectorOp::Broadcast { src }),
             _ => unreachable!("the verifier admits no {op:?} of {} arguments", args.len()),
         }

@@ -86,9 +86,8 @@ impl Machine<'_> {
                 Instr::Unary { op, ty, dst, a } => reg!(dst) = unary(op, ty, reg!(a)),
                 Instr::Convert { from, to, dst, a } => reg!(dst) = convert(from, to, reg!(a)),
                 Instr::Select { dst, condition, a, b } => reg!(dst) = reg!(if reg!(condition) != 0 { a } else { b }),
-                Instr::Builtin { builtin, ty, dst, args } => {
-                    let row = builtin.row();
-                    reg!(dst) = (row.evaluate)(ty, &frame[args as usize..][..row.arity]);
+                Instr::Builtin { builtin, signature, dst, args } => {
+                    reg!(dst) = builtin.evaluate(signature, &frame[args as usize..][..signature.arity.into()]);
                 }
 
                 Instr::LoadByte { dst, buffer, index } => {
@@ -162,6 +161,7 @@ impl Machine<'_> {
                         break Pause::AssertionFailed { message };
                     }
                 }
+                Instr::Shuffle { sources, dst } => vector::shuffle(&self.code.shuffles[sources as usize], dst, frame),
                 Instr::Vector { ref op, lanes, dst } => vector::apply(op, lanes, dst, frame),
                 Instr::Service(service) => break Pause::Service(service),
             }

@@ -41,11 +41,27 @@ pub fn apply(op: &VectorOp, lanes: u16, dst: Reg, frame: &mut [u64]) {
                 at(frame, if holds != 0 { a } else { b }, lane)
             });
         }
-        VectorOp::Builtin { builtin, ty, args } => result.fill(frame, |frame, lane| {
-            let operands = (0..builtin.row().arity).map(|operand| at(frame, args, operand * result.count + lane));
-            (builtin.row().evaluate)(ty, &operands.collect::<SmallVec<[u64; 4]>>())
+        VectorOp::Builtin { builtin, signature, args } => result.fill(frame, |frame, lane| {
+            let operands =
+                (0..signature.arity.into()).map(|operand: usize| at(frame, args, operand * result.count + lane));
+            builtin.evaluate(signature, &operands.collect::<SmallVec<[u64; 4]>>())
+        }),
+        VectorOp::NestedRamp { ty, width, base, stride } => {
+            let [base, stride] = [base, stride].map(|first| &frame[first as usize..][..width.into()]);
+            let values = arith::nested_ramp(Type::of(ty).with_lanes(lanes), base, stride);
+            result.fill(frame, |_, lane| values[lane]);
+        }
+        VectorOp::Reduce { reduction, ty, run, a } => result.fill(frame, |frame, lane| {
+            reduction.evaluate(ty, &frame[a as usize + lane * usize::from(run)..][..run.into()])
         }),
     }
+}
+
+/// Reads all the `sources` before it writes, since they may be anywhere in the result.
+#[inline(never)]
+pub fn shuffle(sources: &[Reg], dst: Reg, frame: &mut [u64]) {
+    let values: SmallVec<[u64; 32]> = sources.iter().map(|&source| frame[source as usize]).collect();
+    frame[dst as usize..][..values.len()].copy_from_slice(&values);
 }
 
 #[derive(Clone, Copy)]
