@@ -21,9 +21,9 @@ impl Program {
         Program::read(|sources| load::from_text(name, text.into(), sources))
     }
 
-    /// Reads and checks a file.
+    /// Reads and checks a file: `.hir`, or a Halide `.stmt`.
     pub fn load(path: impl AsRef<Path>) -> Result<Program, Error> {
-        Program::read(|sources| load::program(path.as_ref(), sources))
+        Program::read(|sources| Ok(load::file(path.as_ref(), &Default::default(), sources)?.program))
     }
 
     fn read(read: impl FnOnce(&mut Sources) -> Result<ir::Program, Vec<Diagnostic>>) -> Result<Program, Error> {

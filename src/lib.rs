@@ -18,6 +18,7 @@ mod cli;
 mod diagnostic;
 mod engine;
 mod files;
+mod halide;
 mod ir;
 mod limits;
 mod load;

@@ -1,18 +1,52 @@
-//! From a file to a program.
+//! From a file, in any of the forms, to a program.
 
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::halide::{self, Hints};
 use crate::ir::Program;
 use crate::{check, files};
 
-/// Reads and checks the file, or standard input for `-`. Its text joins `sources`.
-pub fn program(path: &Path, sources: &mut Sources) -> Result<Program, Vec<Diagnostic>> {
-    let name = if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() };
-    from_text(&name, files::read_text(path)?, sources)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Hir,
+    HalideDump,
 }
 
-pub fn from_text(name: &str, text: String, sources: &mut Sources) -> Result<Program, Vec<Diagnostic>> {
+impl Form {
+    /// By the extension or, if that says nothing, by the text.
+    fn of(name: &str, text: &str) -> Form {
+        match Path::new(name).extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("hir") => Form::Hir,
+            Some("stmt") => Form::HalideDump,
+            _ if halide::looks_like_a_dump(text) => Form::HalideDump,
+            _ => Form::Hir,
+        }
+    }
+}
+
+pub struct Loaded {
+    pub program: Program,
+    pub form: Form,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Reads and checks the file, or standard input for `-`. Its text joins `sources`.
+pub fn file(path: &Path, hints: &Hints, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
+    let name = if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() };
+    text(&name, files::read_text(path)?, hints, sources)
+}
+
+fn text(name: &str, text: String, hints: &Hints, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
+    let form = Form::of(name, &text);
     let source = sources.add(name, text)?;
-    check::compile(&source)
+    let (program, warnings) = match form {
+        Form::Hir => (check::compile(&source)?, vec![]),
+        Form::HalideDump => halide::import(&source, hints)?,
+    };
+    Ok(Loaded { program, form, warnings })
+}
+
+pub fn from_text(name: &str, source: String, sources: &mut Sources) -> Result<Program, Vec<Diagnostic>> {
+    Ok(text(name, source, &Hints::default(), sources)?.program)
 }

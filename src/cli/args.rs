@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::engine::{Inputs, Limits};
+use crate::ir::Scalar;
 use crate::report::views;
 
 /// A workbench for compiler optimisations. With no command, starts the REPL.
@@ -13,6 +14,8 @@ use crate::report::views;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub dumps: DumpArgs,
 }
 
 #[derive(Subcommand)]
@@ -50,6 +53,14 @@ pub enum Command {
     /// Print what an analysis finds, such as the control-flow graph
     #[command(after_help = views::list())]
     Show(ShowArgs),
+    /// Print a Halide dump as .hir
+    Import {
+        /// The .stmt file, or `-` for standard input
+        file: PathBuf,
+        /// Write the result to a file
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass
@@ -73,6 +84,28 @@ pub enum Engine {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Emit {
     Hir,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum LoopForm {
+    Extent,
+    Max,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Halide dumps")]
+pub struct DumpArgs {
+    /// Give a buffer's element type, if the dump has none
+    #[arg(long = "type", global = true, value_name = "NAME=TYPE", value_parser = typed)]
+    pub types: Vec<(String, Scalar)>,
+    /// Say what a loop's last number is, if the dump does not show it
+    #[arg(long, global = true, value_name = "FORM")]
+    pub loop_bounds: Option<LoopForm>,
+}
+
+fn typed(text: &str) -> Result<(String, Scalar), String> {
+    let (name, ty) = pair(text)?;
+    Ok((name, Scalar::named(&ty).ok_or("expected a type such as uint8 or float32")?))
 }
 
 #[derive(Args)]

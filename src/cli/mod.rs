@@ -2,6 +2,7 @@
 
 mod args;
 mod editor;
+mod loader;
 mod optimise;
 mod repl;
 mod run;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::args::{Cli, Command};
+use self::args::{Cli, Command, DumpArgs};
 use self::terminal::Output;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::report::{self, manual};
@@ -23,9 +24,10 @@ type Status = Result<(), Vec<Diagnostic>>;
 
 /// Does what the process's arguments ask.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command.unwrap_or(Command::Repl { file: None, limits: args::LimitArgs::default() });
+    let Cli { command, dumps } = Cli::parse();
+    let command = command.unwrap_or(Command::Repl { file: None, limits: args::LimitArgs::default() });
     let (mut sources, mut output) = (Sources::default(), Output::new());
-    match dispatch(command, &mut sources, &mut output) {
+    match dispatch(command, &dumps, &mut sources, &mut output) {
         Ok(()) => ExitCode::SUCCESS,
         Err(errors) => {
             terminal::inform(&report::errors(&errors, &sources));
@@ -34,14 +36,15 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command, sources: &mut Sources, output: &mut Output) -> Status {
+fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     match command {
-        Command::Repl { file, limits } => repl::repl(file.as_deref(), limits.into(), output),
-        Command::Run(args) => run::run(args, sources, output),
-        Command::Opt(args) => optimise::opt(args, sources, output),
-        Command::Check { files, message_format } => text::check(&files, message_format, output),
-        Command::Fmt { files, write, check } => text::fmt(&files, write, check, output),
-        Command::Show(args) => show::show(args, sources, output),
+        Command::Repl { file, limits } => repl::repl(file.as_deref(), limits.into(), dumps, output),
+        Command::Run(args) => run::run(args, dumps, sources, output),
+        Command::Opt(args) => optimise::opt(args, dumps, sources, output),
+        Command::Check { files, message_format } => text::check(&files, message_format, dumps, output),
+        Command::Fmt { files, write, check } => text::fmt(&files, write, check, dumps, output),
+        Command::Show(args) => show::show(args, dumps, sources, output),
+        Command::Import { file, output: to } => text::import(&file, to, dumps, sources, output),
         Command::Passes => Ok(output.styled(&manual::pass_list())?),
         Command::Explain { topic } => Ok(output.styled(&manual::explain(&topic)?)?),
     }

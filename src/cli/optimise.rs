@@ -1,26 +1,23 @@
 //! `irlang opt`, and the applying of passes that `irlang run` shares.
 
 use super::Status;
-use super::args::{Emit, OptArgs, PassArgs};
+use super::args::{DumpArgs, Emit, OptArgs, PassArgs};
 use super::terminal::{Output, inform};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::ir::Program;
 use crate::passes::{Options, Pipeline};
+use crate::report;
 use crate::report::diff::Listing;
-use crate::{files, load, report};
 
-pub fn opt(mut args: OptArgs, sources: &mut Sources, output: &mut Output) -> Status {
+pub fn opt(mut args: OptArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     args.passes.opt |= args.passes.passes.is_empty();
     let pipeline = args.passes.pipeline(sources)?;
-    let mut program = load::program(&args.file, sources)?;
+    let mut program = dumps.load(&args.file, sources)?;
     args.passes.apply(&pipeline, &mut program, sources)?;
     let text = match args.emit {
         Emit::Hir => crate::ir::print::program(&program),
     };
-    match args.output.filter(|path| path.as_os_str() != "-") {
-        Some(path) => Ok(files::write_atomically(&path, text.as_bytes())?),
-        None => Ok(output.plain(&text)?),
-    }
+    Ok(output.or_file(args.output, &text)?)
 }
 
 impl PassArgs {

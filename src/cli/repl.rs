@@ -8,6 +8,7 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::Status;
+use super::args::DumpArgs;
 use super::editor::{self, Assistant};
 use super::terminal::{Output, inform};
 use crate::diagnostic::{Code, Diagnostic};
@@ -22,8 +23,9 @@ struct Repl<'a> {
     has_quit: bool,
 }
 
-pub fn repl(file: Option<&Path>, limits: Limits, output: &mut Output) -> Status {
+pub fn repl(file: Option<&Path>, limits: Limits, dumps: &DumpArgs, output: &mut Output) -> Status {
     let mut repl = Repl { session: Session::new(limits), output, has_failed: false, has_quit: false };
+    (repl.session.element_types, repl.session.loop_bounds) = (dumps.types.clone(), dumps.loop_bounds());
     let is_interactive = io::stdin().is_terminal();
     if is_interactive {
         repl.output

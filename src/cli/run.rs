@@ -4,24 +4,23 @@ use std::io;
 use std::time::Instant;
 
 use super::Status;
-use super::args::{Engine, Format, RunArgs};
+use super::args::{DumpArgs, Engine, Format, RunArgs};
 use super::terminal::{Output, inform};
 use crate::diagnostic::Sources;
 use crate::engine::{Executable, Inputs, Limits};
-use crate::load;
 use crate::report::{self, counters};
 
-pub fn run(args: RunArgs, sources: &mut Sources, output: &mut Output) -> Status {
+pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     let (inputs, limits, Engine::Interp) = (Inputs::from(args.inputs), Limits::from(args.limits), args.engine);
     let pipeline = args.passes.pipeline(sources)?;
-    let mut program = load::program(&args.file, sources)?;
+    let mut program = dumps.load_for(&args.file, &inputs, sources)?.program;
     let entry = inputs.entry(&program)?;
     let arguments = inputs.bind(&program[entry])?;
     let original = (args.stats == Some(Format::Human) && !pipeline.is_empty()).then(|| program.clone());
     args.passes.apply(&pipeline, &mut program, sources)?;
 
     // Only the first run prints. The others, for timing and for the counters before the passes, need the same inputs.
-    let spare = (args.repeat > 1 || original.is_some()).then(|| arguments.clone()).unwrap_or_default();
+    let spare = if args.repeat > 1 || original.is_some() { arguments.clone() } else { vec![] };
     let executable = Executable::new(&program);
     output.outlives_reader = !inputs.outputs.is_empty();
     let started = Instant::now();

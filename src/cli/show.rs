@@ -1,16 +1,15 @@
 //! `irlang show`.
 
 use super::Status;
-use super::args::ShowArgs;
+use super::args::{DumpArgs, ShowArgs};
 use super::terminal::Output;
 use crate::diagnostic::Sources;
 use crate::engine::Inputs;
-use crate::load;
 use crate::report::views;
 
-pub fn show(args: ShowArgs, sources: &mut Sources, output: &mut Output) -> Status {
+pub fn show(args: ShowArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     let view = views::find(&args.view)?;
-    let program = load::program(&args.file, sources)?;
+    let program = dumps.load(&args.file, sources)?;
     let inputs = Inputs { entry: args.entry, ..Inputs::default() };
     let only = inputs.entry.is_some().then(|| inputs.entry(&program)).transpose()?;
     Ok(output.plain(&view.show(&program, only, sources, args.dot))?)

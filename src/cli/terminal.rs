@@ -41,6 +41,14 @@ impl Output {
         self.is_closed |= result.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe);
         if self.is_closed && self.outlives_reader { Ok(()) } else { result }
     }
+
+    /// Writes to the file that `-o` names, if there is one.
+    pub fn or_file(&mut self, path: Option<std::path::PathBuf>, text: &str) -> Result<(), Diagnostic> {
+        match path.filter(|path| path.as_os_str() != "-") {
+            Some(path) => crate::files::write_atomically(&path, text.as_bytes()),
+            None => self.plain(text),
+        }
+    }
 }
 
 impl Write for Output {

@@ -1,12 +1,13 @@
-//! `irlang check` and `irlang fmt`. An error in one file does not stop the others.
+//! `irlang check`, `fmt` and `import`. An error in one file does not stop the others.
 
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::args::Format;
+use super::args::{DumpArgs, Format};
 use super::terminal::{Output, inform};
-use crate::diagnostic::{Sources, Span, to_json};
-use crate::{files, limits, load, report};
+use crate::diagnostic::{Code, Diagnostic, Sources, Span, to_json};
+use crate::load::{Form, Loaded};
+use crate::{files, limits, report};
 
 fn for_each_file(paths: &[PathBuf], mut work: impl FnMut(&Path, &mut Sources) -> Status) -> Status {
     let mut status = Ok(());
@@ -20,8 +21,8 @@ fn for_each_file(paths: &[PathBuf], mut work: impl FnMut(&Path, &mut Sources) ->
     status
 }
 
-pub fn check(paths: &[PathBuf], format: Format, output: &mut Output) -> Status {
-    for_each_file(paths, |path, sources| match load::program(path, sources) {
+pub fn check(paths: &[PathBuf], format: Format, dumps: &DumpArgs, output: &mut Output) -> Status {
+    for_each_file(paths, |path, sources| match dumps.load(path, sources) {
         Err(errors) if format == Format::Json => {
             errors
                 .iter()
@@ -33,9 +34,15 @@ pub fn check(paths: &[PathBuf], format: Format, output: &mut Output) -> Status {
     })
 }
 
-pub fn fmt(paths: &[PathBuf], write: bool, check: bool, output: &mut Output) -> Status {
+pub fn fmt(paths: &[PathBuf], write: bool, check: bool, dumps: &DumpArgs, output: &mut Output) -> Status {
     for_each_file(paths, |path, sources| {
-        let text = load::program(path, sources)?.to_string();
+        let Loaded { program, form, .. } = dumps.load_for(path, &Default::default(), sources)?;
+        if form != Form::Hir && (write || check) {
+            let error =
+                Diagnostic::error(Code::File, format!("{} is not .hir text, so it stays as it is", path.display()));
+            return Err(error.help("without `--write` or `--check`, `fmt` prints it as .hir").into());
+        }
+        let text = program.to_string();
         let is_canonical =
             sources.containing(Span::new(1, 1)).is_some_and(|source| source.text.replace("\r\n", "\n") == text);
         if check && !is_canonical {
@@ -49,4 +56,14 @@ pub fn fmt(paths: &[PathBuf], write: bool, check: bool, output: &mut Output) -> 
         }
         Ok(())
     })
+}
+
+pub fn import(
+    path: &Path,
+    to: Option<PathBuf>,
+    dumps: &DumpArgs,
+    sources: &mut Sources,
+    output: &mut Output,
+) -> Status {
+    Ok(output.or_file(to, &dumps.load(path, sources)?.to_string())?)
 }

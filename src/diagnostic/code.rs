@@ -47,6 +47,8 @@ pub enum Code {
     Data = 302,
     Input = 303,
     Command = 304,
+    BadDump = 305,
+    Unsupported = 306,
 
     PassList = 401,
     InvalidIr = 402,

@@ -82,7 +82,10 @@ pub fn past_the_limit() -> String {
     format!("is larger than the limit of {} MiB of data", limits::DATA_BYTES >> 20)
 }
 
-/// Reads `640x480`.
+/// Reads `640x480`. A buffer with no dimensions has the empty text.
 pub fn read_extents(text: &str) -> Option<Vec<i32>> {
-    text.split(['x', 'X']).map(|extent| extent.trim().parse().ok().filter(|&extent| extent >= 0)).collect()
+    text.split(['x', 'X'])
+        .filter(|_| !text.is_empty())
+        .map(|extent| extent.trim().parse().ok().filter(|&extent| extent >= 0))
+        .collect()
 }

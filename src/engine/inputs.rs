@@ -12,7 +12,7 @@ use super::buffer::Buffer;
 use super::{Argument, formats};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::files;
-use crate::ir::{FuncId, Function, Param, Program, VarKind};
+use crate::ir::{FuncId, Function, Param, Program, Scalar, VarKind};
 
 /// Each list pairs a name with what it is given. The last of a repeated name wins.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +41,11 @@ impl Inputs {
             let names: Vec<&str> = program.functions.iter().map(|function| &*function.name).collect();
             bad_input(format!("there is no function `{name}`")).maybe_help(suggest(name, &names))
         })
+    }
+
+    /// The element type of the file that `--in` gives for this buffer.
+    pub fn element_in_file(&self, name: &str) -> Option<Scalar> {
+        formats::element_of(last(&self.files, name)?.as_ref())
     }
 
     /// An argument for each parameter of `function`.

@@ -136,7 +136,8 @@ impl Session {
     }
 
     fn reset(&mut self) -> Answer {
-        *self = Session::new(self.limits.clone());
+        let element_types = std::mem::take(&mut self.element_types);
+        *self = Session { element_types, loop_bounds: self.loop_bounds, ..Session::new(self.limits.clone()) };
         say("the session is empty\n")
     }
 

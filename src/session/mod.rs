@@ -16,10 +16,11 @@ pub use self::commands::{Argument, COMMANDS};
 use self::history::{History, Version};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::engine::{Inputs, Limits};
-use crate::ir::{Program, walk};
+use crate::halide::{Hints, LoopBounds};
+use crate::ir::{Program, Scalar, walk};
 use crate::passes::Remark;
 use crate::report::diff::Listing;
-use crate::{load, syntax};
+use crate::{load, report, syntax};
 
 pub enum Reply {
     Text(String),
@@ -46,6 +47,9 @@ pub fn is_incomplete(text: &str) -> bool {
 pub struct Session {
     pub sources: Sources,
     pub limits: Limits,
+    /// What the command line says about Halide dumps.
+    pub element_types: Vec<(String, Scalar)>,
+    pub loop_bounds: Option<LoopBounds>,
     history: History,
     inputs: Inputs,
     file: Option<PathBuf>,
@@ -60,7 +64,18 @@ impl Session {
     pub fn new(limits: Limits) -> Session {
         let history = History::starting_with(Version { label: "empty".into(), ..Version::default() });
         let (sources, inputs, file, remarks, draft, entries) = Default::default();
-        Session { sources, limits, history, inputs, file, remarks, draft, entries }
+        Session {
+            sources,
+            limits,
+            element_types: vec![],
+            loop_bounds: None,
+            history,
+            inputs,
+            file,
+            remarks,
+            draft,
+            entries,
+        }
     }
 
     pub fn version_number(&self) -> usize {
@@ -102,13 +117,21 @@ impl Session {
 
     /// Starts a new history. The inputs stay, for the parameters that the new program has too.
     pub fn load(&mut self, path: &Path) -> Answer {
-        let program = load::program(path, &mut self.sources)?;
+        let given = |name: &str| self.element_types.iter().rfind(|pair| pair.0 == name).map(|pair| pair.1);
+        let element = |name: &str| given(name).or_else(|| self.inputs.element_in_file(name));
+        let hints = Hints { loop_bounds: self.loop_bounds, element: &element };
+        let load::Loaded { program, warnings, .. } = load::file(path, &hints, &mut self.sources)?;
+        let warnings = report::errors(&warnings, &self.sources);
         let label = format!("load {}", path.display());
         self.history = History::starting_with(Version { program, label, ..Version::default() });
         (self.file, self.remarks, self.draft) = (Some(path.into()), vec![], None);
         self.inputs.entry = None;
         let (_, entry) = self.entry(self.program())?;
-        say(format!("loaded {}\n{}\n", path.display(), crate::ir::print::Context::of(self.program()).signature(entry)))
+        say(format!(
+            "{warnings}loaded {}\n{}\n",
+            path.display(),
+            crate::ir::print::Context::of(self.program()).signature(entry)
+        ))
     }
 
     pub fn edited(&mut self, text: String) -> Answer {

@@ -6,14 +6,24 @@ use super::tree::ParseError;
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
 use crate::limits;
 
-pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
-    let (span, token, expected) = match error {
-        ParseError::UnrecognizedToken { token: (start, token, end), expected } => {
-            (Span::new(start, end), token, expected)
+pub fn place(error: &ParseError) -> Span {
+    match *error {
+        ParseError::UnrecognizedToken { token: (start, _, end), .. }
+        | ParseError::ExtraToken { token: (start, _, end) } => Span::new(start, end),
+        ParseError::UnrecognizedEof { location, .. } | ParseError::InvalidToken { location } => {
+            Span::new(location, location)
         }
-        ParseError::ExtraToken { token: (start, token, end) } => (Span::new(start, end), token, vec![]),
-        ParseError::UnrecognizedEof { location, expected } => (Span::new(location, location), Token::End, expected),
-        ParseError::InvalidToken { location } => (Span::new(location, location), Token::End, vec![]),
+        ParseError::User { error } => match error {},
+    }
+}
+
+pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
+    let span = place(&error);
+    let (token, expected) = match error {
+        ParseError::UnrecognizedToken { token, expected } => (token.1, expected),
+        ParseError::ExtraToken { token } => (token.1, vec![]),
+        ParseError::UnrecognizedEof { expected, .. } => (Token::End, expected),
+        ParseError::InvalidToken { .. } => (Token::End, vec![]),
     };
     let span = Span::new(span.start.max(source.base), span.end.max(source.base));
     let text = source.slice(span);

@@ -15,9 +15,10 @@ lalrpop_util::lalrpop_mod!(
 
 use std::cell::Cell;
 
+pub use stream::Spanned;
 pub use unclosed::is_incomplete;
 
-use crate::diagnostic::{Code, Diagnostic, Source};
+use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::limits;
 
 /// The tree, or every syntax error, in the order of the text.
@@ -51,4 +52,19 @@ pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
     all.sort_by_key(|error| (line(error), rank(error)));
     all.dedup_by_key(|error| line(error));
     Err(all)
+}
+
+/// The tree of tokens that another reader has prepared, or the place of the first that does not fit.
+pub fn parse_tokens(tokens: Vec<Spanned>) -> Result<tree::Tree, Span> {
+    let error_count = Cell::new(0);
+    let mut builder = tree::Builder::new(&error_count);
+    let result =
+        grammar::FileParser::new().parse(&mut builder, tokens.into_iter().take_while(|_| error_count.get() == 0));
+    match (builder.errors.into_iter().next(), result) {
+        (None, Ok(statements)) => {
+            builder.tree.statements = statements;
+            Ok(builder.tree)
+        }
+        (Some(error), _) | (None, Err(error)) => Err(errors::place(&error)),
+    }
 }

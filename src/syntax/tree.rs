@@ -169,6 +169,11 @@ impl Tree {
         (items[0], &items[1..])
     }
 
+    /// Every expression, each after those within it.
+    pub fn expressions(&self) -> &[Expr] {
+        &self.exprs
+    }
+
     pub fn without_parens(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Parens(inner) = self[expr].kind {
             expr = inner;

@@ -42,6 +42,12 @@ pub fn read(spec: &str, element: Scalar, rank: usize) -> Result<Buffer, Diagnost
     buffer.and_then(|buffer| check_type(&buffer, element, rank).map(|()| buffer)).map_err(about(spec))
 }
 
+/// The element type that a file states. CSV and seeded data have none.
+pub fn element_of(path: &Path) -> Option<Scalar> {
+    let is_typed = !matches!(Format::of(path).ok()?, Format::Csv);
+    Some(is_typed.then(|| read_file(path, Scalar::U8, 2).ok())??.element)
+}
+
 /// Fails unless the buffer is of this type and rank. Data is never converted, as that could change it.
 pub fn check_type(buffer: &Buffer, element: Scalar, rank: usize) -> Result<(), Diagnostic> {
     if (buffer.element, buffer.extents.len()) == (element, rank) {

@@ -1,0 +1,112 @@
+//! Halide dumps compute what Halide computed, or are refused. `tests/halide/make.py` made the cases.
+
+mod common;
+
+use common::{Scratch, assert_mentions};
+
+fn dump(case: &str) -> String {
+    std::fs::read_to_string(common::root().join("tests/halide").join(case).join("pipeline.stmt")).unwrap()
+}
+
+/// Runs `text` on the inputs of a case, and compares the elements of each output with Halide's.
+#[track_caller]
+fn agrees(case: &str, file: &str, text: &str, flags: &[&str]) {
+    let (folder, scratch) = (common::root().join("tests/halide").join(case), Scratch::new());
+    let case: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("case.json")).unwrap()).unwrap();
+    let each = |key: &str| case[key].as_object().unwrap().iter();
+    let mut words = vec!["run".to_string(), scratch.write(file, text).into()];
+    words.extend(each("args").map(|(name, value)| format!("--arg={name}={}", value.as_str().unwrap())));
+    words.extend(each("inputs").map(|(name, _)| format!("--in={name}={}/{name}.npy", folder.display())));
+    for (name, output) in each("outputs") {
+        let extents = output["extents"].to_string().trim_matches(['[', ']']).replace(',', "x");
+        words.extend([format!("--out={name}={name}.npy"), format!("--size={name}={extents}")]);
+    }
+    scratch.expect(0, &words.iter().map(String::as_str).chain(flags.iter().copied()).collect::<Vec<_>>());
+    let elements = |bytes: Vec<u8>| bytes[10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]))..].to_vec();
+    for name in each("outputs").map(|(name, _)| format!("{name}.npy")) {
+        assert!(
+            elements(scratch.read(&name)) == elements(std::fs::read(folder.join(&name)).unwrap()),
+            "{name} differs"
+        );
+    }
+}
+
+fn import(text: &str, code: i32, flags: &[&str]) -> common::Done {
+    let scratch = Scratch::new();
+    scratch.expect(code, &[&["import", scratch.write("p.stmt", text)], flags].concat())
+}
+
+#[test]
+fn each_dump_agrees_with_halide_as_it_is_and_imported_and_optimised() {
+    for case in ["blur", "masks", "stack_stages", "no_asserts", "strided_tuple"] {
+        for path in common::files(&format!("tests/halide/{case}"), "stmt") {
+            let text = std::fs::read_to_string(path).unwrap();
+            agrees(case, "p.stmt", &text, &[]);
+            agrees(case, "P.STMT", &format!("\u{feff}{}", text.replace('\n', "\r\n")), &[]);
+            let types: &[&str] = if case == "no_asserts" { &["--type", "input=int16"] } else { &[] };
+            agrees(case, "p.hir", &import(&text, 0, types).stdout, &["--opt"]);
+        }
+    }
+}
+
+#[test]
+fn the_boilerplate_is_gone_and_the_checks_that_matter_stay() {
+    let text = import(&dump("blur"), 0, &[]).stdout;
+    assert_mentions(&text, &["input: uint8[input.extent.0, input.extent.1]", "blur_y: out uint8[", "parallel ("]);
+    assert!(!["halide_", "closure", ".stride.", ".min."].iter().any(|word| text.contains(word)), "{text}");
+    let words = ["run", "examples/blur.stmt", "--in", "input=random:16x16", "--size", "blur_y=16x14"];
+    let errors = Scratch::with_examples().expect(1, &words).stderr;
+    assert_mentions(&errors, &["Input buffer input is too small in dimension 0", "blur.stmt:"]);
+}
+
+/// The spelling of Halide's later versions: suffixed literals, and loops that give their last value.
+fn modernised(text: &str) -> String {
+    let line = |line: &str| match line.trim_start().starts_with("for (") {
+        true => line.replace(") {", " + -1) {"),
+        false => line.replace("(uint64)0", "0_u64").replace("(uint16)3", "3_u16").replace("(uint32)67585", "2049_u32"),
+    };
+    text.lines().map(|each| line(each) + "\n").collect()
+}
+
+#[test]
+fn later_versions_are_told_apart() {
+    agrees("blur", "p.stmt", &modernised(&dump("blur")), &[]);
+    let unmarked = modernised(&dump("no_asserts"));
+    assert_mentions(&import(&unmarked, 1, &["--type", "input=int16"]).stderr, &["--loop-bounds"]);
+    agrees("no_asserts", "p.stmt", &unmarked, &["--loop-bounds", "max"]);
+}
+
+#[test]
+fn what_a_dump_leaves_out_is_asked_for_or_warned_of() {
+    assert_mentions(&import(&dump("no_asserts"), 1, &[]).stderr, &["`input`", "--type input="]);
+    let rounded = dump("no_asserts").replace("0.250000f", "0.003922f");
+    assert_mentions(&import(&rounded, 0, &["--type", "input=int16"]).stderr, &["`0.003922f` may have lost digits"]);
+    assert_eq!(import(&dump("no_asserts"), 0, &["--type", "input=int16"]).stderr, "");
+}
+
+#[test]
+fn what_cannot_run_is_refused_at_its_line() {
+    for (line, feature) in [
+        ("fork {\n} {\n}", "async"),
+        ("let r = halide_memoization_cache_lookup(0)", "memoize"),
+        ("let h = float16(1)", "float16"),
+        ("let h = 2.500000h", "float16"),
+        ("gpu_block<CUDA> (x, 0, 1) {\n}", "GPU"),
+        ("let r = my_stage(1)", "extern function or stage `my_stage`"),
+        ("buffer lut = {...}", "embedded buffer"),
+        ("allocate f[int32 * 4] in VTCM", "`VTCM` memory"),
+    ] {
+        assert_mentions(&import(&format!("let a = 1\n{line}\n"), 1, &[]).stderr, &[feature, "p.stmt:2:"]);
+    }
+}
+
+#[test]
+fn a_damaged_dump_gets_an_error() {
+    let text = dump("blur");
+    for end in (text.len() / 8..text.len() - 8).step_by(499) {
+        assert_mentions(&import(&text[..end], 1, &[]).stderr, &["error["]);
+    }
+    let scratch = Scratch::new();
+    scratch.expect(1, &["fmt", "--write", scratch.write("p.stmt", &text)]);
+    assert_eq!(scratch.read("p.stmt"), text.as_bytes());
+}
