@@ -45,7 +45,7 @@ impl Program {
     }
 
     fn transformed(mut self, pipeline: &Pipeline) -> Result<Program, Error> {
-        let options = Options { remarks: false, verify: true };
+        let options = Options { remarks: false, verify: true, ..Options::default() };
         pipeline.run(&mut self.ir, options, |_, _, _| {}).map_err(|error| self.error(error))?;
         Ok(self)
     }

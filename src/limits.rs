@@ -26,6 +26,8 @@ pub const INLINE_SIZE: usize = 120;
 pub const UNSWITCH_SIZE: usize = 600;
 /// Elements in a buffer that `mem2reg` turns into `var`s.
 pub const PROMOTED_ELEMENTS: usize = 16;
+/// The time that a pass in another process may take, unless `--timeout` says otherwise.
+pub const PASS_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// Errors reported for one file.
 pub const ERRORS: usize = 20;
 /// Characters of a source line that a diagnostic shows.

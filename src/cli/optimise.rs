@@ -36,7 +36,7 @@ impl PassArgs {
     pub fn apply(&self, pipeline: &Pipeline, program: &mut Program, sources: &Sources) -> Result<(), Diagnostic> {
         let mut listing = self.diff.then(|| Listing::of(program));
         let mut remarks = Vec::new();
-        let options = Options { remarks: self.why, verify: cfg!(debug_assertions) };
+        let options = Options { remarks: self.why, verify: cfg!(debug_assertions), ..Options::default() };
         pipeline.run(program, options, |pass, program, outcome| {
             if self.time_passes {
                 inform(&format!("{:>10.3} ms  {pass}\n", outcome.time.as_secs_f64() * 1e3));

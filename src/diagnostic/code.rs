@@ -53,6 +53,9 @@ pub enum Code {
     PassList = 401,
     InvalidIr = 402,
     NotSsa = 403,
+    PassCrashed = 404,
+    PassTimedOut = 405,
+    PassOutput = 406,
 }
 
 impl fmt::Display for Code {

@@ -10,6 +10,7 @@ use crate::analysis::points_to::{Graph, PointsTo};
 use crate::diagnostic::Diagnostic;
 use crate::ir::equal::Matcher;
 use crate::ir::{Block, Function, Program, print, verify};
+use crate::limits;
 
 /// How often a pass may ask to see its own result.
 const MOST_ROUNDS: usize = 64;
@@ -20,6 +21,9 @@ pub struct Context {
     pub calls: CallGraph,
     /// A pass sets this when its work may have made room for more, so that running it twice is running it once.
     pub again: bool,
+    /// How long a child process may run.
+    #[expect(dead_code, reason = "no pass starts one yet")]
+    pub time_limit: Duration,
 }
 
 impl Context {
@@ -36,6 +40,8 @@ impl Context {
 pub struct Options {
     pub remarks: bool,
     pub verify: bool,
+    /// How long a child process may run, if not [`limits::PASS_TIME`].
+    pub time_limit: Option<Duration>,
 }
 
 pub struct Outcome {
@@ -58,6 +64,7 @@ impl Outcome {
 pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outcome, Diagnostic> {
     let started = Instant::now();
     let mut remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
+    let time_limit = options.time_limit.unwrap_or(limits::PASS_TIME);
     let mut changed = false;
     for _ in 0..MOST_ROUNDS {
         remarks.forget_what_was_left();
@@ -65,7 +72,7 @@ pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outco
         effects::refresh(program, &calls);
         // Nodes never change, so a copy of the statements is a copy of the old code.
         let before: Vec<Block> = program.functions.iter().map(|function| function.body.clone()).collect();
-        let mut context = Context { remarks, calls, again: false };
+        let mut context = Context { remarks, calls, again: false, time_limit };
         (step.action)(program, &mut context)?;
         remarks = context.remarks;
         let differs = |(old, new): (&Block, &Function)| !Matcher::new(&new.ir, &new.ir).block(old, &new.body);

@@ -14,7 +14,7 @@ fn the_example_of_each_pass_is_true() {
         let request = parts[2].split('`').nth(1).filter(|_| parts[2].contains("becomes")).unwrap_or(pass.name);
         let mut sources = Sources::default();
         let mut program = load::from_text(pass.name, code(1).into(), &mut sources).unwrap();
-        let options = Options { remarks: true, verify: true };
+        let options = Options { remarks: true, verify: true, ..Options::default() };
         let mut remarks = Vec::new();
         let result = Pipeline::parse(request, &mut sources)
             .unwrap()

@@ -30,14 +30,18 @@ impl Session {
         let mut program = self.program().clone();
         let mut listing = Listing::of(&program);
         let (mut text, mut remarks) = (String::new(), Vec::new());
-        pipeline.run(&mut program, Options { remarks: true, verify: true }, |pass, program, outcome| {
-            let diff = std::mem::replace(&mut listing, Listing::of(program)).diff(&listing);
-            if !diff.is_empty() && !pipeline.is_single() {
-                text += &report::heading(pass);
-            }
-            text += &diff;
-            outcome.add_remarks_to(&mut remarks);
-        })?;
+        pipeline.run(
+            &mut program,
+            Options { remarks: true, verify: true, ..Options::default() },
+            |pass, program, outcome| {
+                let diff = std::mem::replace(&mut listing, Listing::of(program)).diff(&listing);
+                if !diff.is_empty() && !pipeline.is_single() {
+                    text += &report::heading(pass);
+                }
+                text += &diff;
+                outcome.add_remarks_to(&mut remarks);
+            },
+        )?;
 
         let tally = report::tally(&remarks) + if remarks.is_empty() { "" } else { " (:why)" };
         if text.is_empty() {

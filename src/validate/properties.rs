@@ -37,7 +37,8 @@ pub fn apply(program: &Program, passes: &str) -> Result<Program, String> {
         Pipeline::parse(passes, &mut Sources::default()).unwrap()
     };
     let mut result = program.clone();
-    let outcome = pipeline.run(&mut result, Options { remarks: true, verify: true }, |_, _, _| {});
+    let outcome =
+        pipeline.run(&mut result, Options { remarks: true, verify: true, ..Options::default() }, |_, _, _| {});
     outcome.map_err(|error| format!("{error} at {:?} in\n{result}", error.span())).map(|()| result)
 }
 
