@@ -1,4 +1,4 @@
-//! Linear interpolation, rounded at the same steps as Halide's.
+//! Linear interpolation. Integers round as they do in Halide; floats follow its formula, which it may reassociate.
 
 use crate::ir::BinaryOp::{Add, Div, Mul, Sub};
 use crate::ir::Scalar::{self, Bool, F32, F64, U64};
@@ -36,7 +36,7 @@ fn float_weight(to: Scalar, from: Scalar, weight: u64) -> u64 {
     if from.is_float() {
         return convert(from, to, weight);
     }
-    let via = scaling_type(from);
+    let via = scaling_type(from).max(to);
     convert(via, to, binary(Div, via, convert(from, via, weight), convert(from, via, greatest(from))))
 }
 
@@ -46,7 +46,7 @@ fn integer_weight(to: Scalar, from: Scalar, weight: u64) -> u64 {
         let via = scaling_type(to).max(from);
         convert(via, to, binary(Mul, via, convert(from, via, weight), convert(U64, via, greatest(to))))
     } else if from.bits() > to.bits() {
-        weight >> (from.bits() - to.bits())
+        weight / (greatest(from) / greatest(to))
     } else {
         weight * (greatest(to) / greatest(from))
     }

@@ -11,7 +11,7 @@ pub use typing::Typing;
 
 use super::BinaryOp::{Add, Div, Mod, Mul, Shl, Shr, Sub};
 use super::Class::{Anything, Floats, Integers, Numbers};
-use super::Type;
+use super::{Scalar, Type};
 
 /// A row of the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,11 +34,20 @@ macro_rules! maths {
             $name,
             Typing::Alike([$($operand),+].len(), Floats),
             Meaning::Library(|ty, args| match ty {
-                super::Scalar::F32 => libm::$single($(f32::from_bits(args[$operand] as u32)),+).to_bits().into(),
+                Scalar::F32 => libm::$single($(f32::from_bits(args[$operand] as u32)),+).to_bits().into(),
                 _ => libm::$double($(f64::from_bits(args[$operand])),+).to_bits(),
             }),
         )
     };
+}
+
+/// Below 1 there is no such number, but `libm` gives one for some negative operands.
+fn acosh(ty: Scalar, args: &[u64]) -> u64 {
+    match ty.float(args[0]) {
+        ..1.0 => ty.float_bits(f64::NAN),
+        value if ty == Scalar::F32 => libm::acoshf(value as f32).to_bits().into(),
+        value => libm::acosh(value).to_bits(),
+    }
 }
 
 const TABLE: &[Row] = &[
@@ -56,7 +65,7 @@ const TABLE: &[Row] = &[
     maths!("cosh", coshf, cosh, 0),
     maths!("tanh", tanhf, tanh, 0),
     maths!("asinh", asinhf, asinh, 0),
-    maths!("acosh", acoshf, acosh, 0),
+    row("acosh", Typing::Alike(1, Floats), Meaning::Library(acosh)),
     maths!("atanh", atanhf, atanh, 0),
     maths!("exp", expf, exp, 0),
     maths!("log", logf, log, 0),
