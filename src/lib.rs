@@ -26,7 +26,6 @@ mod passes;
 mod report;
 mod session;
 mod syntax;
-#[cfg(test)]
 mod validate;
 
 pub use api::{Error, Inputs, Program, Run};

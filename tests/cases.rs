@@ -39,6 +39,11 @@ struct Case {
     remarks: Vec<String>,
     /// The passes exit 1 and say each of these.
     refused: Option<Vec<String>>,
+    /// A program for `equiv` to compare it with, with `--prove` if `solver` is set. The output has each of `says`.
+    other: Option<String>,
+    solver: bool,
+    /// Arguments on which they differ. Without them, `equiv` finds no difference.
+    witness: Option<Vec<String>>,
 }
 
 impl Case {
@@ -64,6 +69,9 @@ impl Case {
             assert!(self.errors.is_none_or(|count| errors.matches("error[").count() == count), "{errors}");
             return;
         }
+        if let Some(other) = &self.other {
+            return self.check_equivalence(&scratch, other);
+        }
         assert_mentions(&self.run(&scratch, file, &[]), &self.says);
         let formatted = scratch.expect(0, &["fmt", file]).stdout;
         assert_eq!(&formatted, self.formatted.as_ref().unwrap_or(&formatted));
@@ -82,6 +90,32 @@ impl Case {
             (Some(passes), None) => self.check_passes(&scratch, passes, &formatted),
             (None, _) => {}
         }
+    }
+
+    fn check_equivalence(&self, scratch: &Scratch, other: &str) {
+        if self.solver && !common::has_program("z3") {
+            return;
+        }
+        let words = ["equiv", "case.hir", scratch.write("other.hir", other), "--prove"];
+        let said = scratch.expect(self.witness.is_some().into(), &words[..3 + usize::from(self.solver)]).stdout;
+        let verdict = if self.witness.is_some() {
+            "different:"
+        } else if self.solver {
+            "proved:"
+        } else {
+            "tested:"
+        };
+        assert!(said.starts_with(verdict), "{said}");
+        assert_mentions(&said, &self.says);
+        // The commands that it gives must really show the difference.
+        let replay = |command: &str| {
+            let words = shlex::split(command).unwrap();
+            let done = scratch.irlang(&words.iter().map(String::as_str).collect::<Vec<_>>());
+            let saved = words.iter().find_map(|word| word.split_once('=').filter(|(_, file)| file.ends_with(".csv")));
+            (done.code, done.stdout, saved.map(|(_, file)| scratch.read(file)))
+        };
+        let runs: Vec<_> = said.lines().filter_map(|line| line.strip_prefix("  irlang ")).map(replay).collect();
+        assert!(self.witness.is_none() || runs[0] != runs[1], "{said}");
     }
 
     fn check_passes(&self, scratch: &Scratch, passes: &str, formatted: &str) {

@@ -116,3 +116,35 @@ fn a_view_is_the_same_in_the_repl_and_a_wrong_name_gets_a_suggestion() {
     assert_mentions(&scratch.expect(1, &["show", "liveness", "double.hir"]).stderr, &["did you mean `live`?"]);
     assert_mentions(&scratch.expect(1, &["show", "cfg", "double.hir", "--entry", "doubel"]).stderr, &["`double`"]);
 }
+
+#[test]
+fn equiv_does_not_vouch_for_what_it_could_not_run() {
+    let scratch = Scratch::new();
+    let faults = scratch.write("faults.hir", "func main(x: int32) { allocate a[int32 * 0]; print(a[x]) }");
+    let ends = scratch.write("ends.hir", "func main(x: int32) { print(x) }");
+    let hangs = scratch.write("hangs.hir", "func main(x: int32) { while (x == 2) { }; print(x) }");
+    let wider = scratch.write("wider.hir", "func main(x: int64) { print(x) }");
+    assert!(scratch.expect(1, &["equiv", faults, ends]).stdout.starts_with("unknown: the first program finished on 0"));
+    assert_mentions(&scratch.expect(1, &["equiv", ends, hangs]).stdout, &["unknown: ", "--arg x=2"]);
+    assert_mentions(&scratch.expect(1, &["equiv", ends, wider]).stdout, &["different: ", "signature"]);
+}
+
+#[test]
+fn the_built_in_passes_are_graded_ok_and_alike_each_time() {
+    let scratch = Scratch::with_examples();
+    let words = ["test", "examples/reuse.hir", "--random", "10", "--json"];
+    let said = scratch.expect(0, &words).stdout;
+    let results: serde_json::Value = serde_json::from_str(&said).unwrap();
+    assert_eq!(results["programs"].as_array().unwrap().len(), 11);
+    assert!(results["after"]["ops"].as_u64() < results["before"]["ops"].as_u64());
+    assert_eq!(scratch.expect(0, &words).stdout, said);
+}
+
+#[test]
+fn checks_assume_what_substitute_does() {
+    let script = "func twice(k: int32) -> int32 { return k*2 }\nfunc main(n: int32, m: int32) { print(twice(n) + m) }\n\
+        :substitute(m=n + 1)\n:substitute(k=3)\n:equiv\n";
+    let said = Scratch::new().screen(&[], script);
+    assert_mentions(&said, &["same behaviour on", "where what `substitute` assumed holds"]);
+    assert!(!said.to_lowercase().contains("different"), "{said}");
+}

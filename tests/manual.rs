@@ -76,6 +76,8 @@ fn every_error_code_is_explained_with_an_example() {
 
 #[test]
 fn each_example_runs_the_same_and_costs_no_more_when_optimised() {
+    const SHOWN: [&str; 5] = ["ops", "loads", "stores", "branches", "peak_bytes"];
+    let mut table = format!("| Example | {} |\n|{}\n", SHOWN.join(" | "), " --- |".repeat(SHOWN.len() + 1));
     for path in common::files("examples", "hir") {
         let text = std::fs::read_to_string(&path).unwrap();
         let plain = format!("run examples/{}", path.file_name().unwrap().display());
@@ -86,7 +88,12 @@ fn each_example_runs_the_same_and_costs_no_more_when_optimised() {
             .strip_prefix("// irlang ")
             .filter(|line| line.starts_with("run"))
             .unwrap_or(&plain);
-        let words: Vec<&str> = command.split(' ').filter(|&word| word != "--opt").chain(["--stats=json"]).collect();
+        let mut words: Vec<&str> =
+            command.split(' ').filter(|word| !["--opt", "--stats", "--diff", "--why"].contains(word)).collect();
+        if let Some(at) = words.iter().position(|&word| word == "-p") {
+            words.drain(at..at + 2);
+        }
+        words.push("--stats=json");
         let [before, after] = [&[][..], &["--opt"]].map(|flag| {
             let scratch = Scratch::with_examples();
             let done = scratch.expect(0, &[&words, flag].concat());
@@ -105,5 +112,18 @@ fn each_example_runs_the_same_and_costs_no_more_when_optimised() {
                 "--opt raises {name} in `{command}`"
             );
         }
+        let cell = |name: &str| match (&before.1[name], &after.1[name]) {
+            (old, new) if old == new => old.to_string(),
+            (old, new) => format!("{old} → {new}"),
+        };
+        table += &format!("| {} | {} |\n", path.file_stem().unwrap().display(), SHOWN.map(cell).join(" | "));
+    }
+    let path = common::root().join("docs/examples.md");
+    let text = std::fs::read_to_string(&path).unwrap();
+    let wanted = format!("{}{table}", text.split("| Example |").next().unwrap());
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(path, wanted).unwrap();
+    } else {
+        assert!(text == wanted, "docs/examples.md is out of date: run `UPDATE=1 cargo test`");
     }
 }

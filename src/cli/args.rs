@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::engine::{Inputs, Limits};
 use crate::ir::Scalar;
 use crate::report::views;
+use crate::validate::prove::Settings;
 
 /// A workbench for compiler optimisations. With no command, starts the REPL.
 #[derive(Parser)]
@@ -61,6 +62,10 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Check that the second program keeps the behaviour of the first
+    Equiv(EquivArgs),
+    /// Check a list of passes on many programs, and shrink what it gets wrong
+    Test(TestArgs),
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass
@@ -155,6 +160,58 @@ pub struct ShowArgs {
     /// Show only this function
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
+}
+
+#[derive(Args)]
+pub struct EquivArgs {
+    pub first: PathBuf,
+    pub second: PathBuf,
+    /// Ask the solver z3 for a proof too
+    #[arg(long)]
+    pub prove: bool,
+    /// How many iterations of each loop the solver follows
+    #[arg(long, value_name = "N", default_value_t = Settings::UNROLL)]
+    pub unroll: u32,
+    /// How long the solver may take
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::SECONDS, value_parser = clap::value_parser!(u64).range(1..1_000_000))]
+    pub timeout: u64,
+    /// Choose other random inputs
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Programs, and folders of them
+    #[arg(value_name = "PATH", required_unless_present = "random")]
+    pub paths: Vec<PathBuf>,
+    /// The passes to check [default: those of --opt]
+    #[arg(short, long, value_name = "PASSES")]
+    pub passes: Vec<String>,
+    /// Add this many generated programs
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = clap::value_parser!(u32).range(..=100_000))]
+    pub random: u32,
+    /// Choose other programs and inputs
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// How long an `exec` pass may take on one program
+    #[arg(long, value_name = "SECONDS", default_value_t = 10.0, value_parser = seconds)]
+    pub timeout: f64,
+    /// Write the results as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Shrink and save this many of the miscompiled programs
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    pub shrink: usize,
+    /// Where to save them
+    #[arg(long, value_name = "FOLDER", default_value = "irlang-cases")]
+    pub save: PathBuf,
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|seconds| (0.001..1e6).contains(seconds)).ok_or("expected a number above 0".into())
 }
 
 #[derive(Args)]

@@ -2,6 +2,8 @@
 
 mod args;
 mod editor;
+mod equiv;
+mod grade;
 mod loader;
 mod optimise;
 mod repl;
@@ -45,6 +47,8 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Fmt { files, write, check } => text::fmt(&files, write, check, dumps, output),
         Command::Show(args) => show::show(args, dumps, sources, output),
         Command::Import { file, output: to } => text::import(&file, to, dumps, sources, output),
+        Command::Equiv(args) => equiv::equiv(args, dumps, sources, output),
+        Command::Test(args) => grade::test(args, dumps, sources, output),
         Command::Passes => Ok(output.styled(&manual::pass_list())?),
         Command::Explain { topic } => Ok(output.styled(&manual::explain(&topic)?)?),
     }

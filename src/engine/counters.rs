@@ -26,6 +26,20 @@ pub struct Counters {
 }
 
 impl Counters {
+    pub(crate) fn plus(&self, other: &Counters) -> Counters {
+        Counters {
+            ops: self.ops + other.ops,
+            loads: self.loads + other.loads,
+            stores: self.stores + other.stores,
+            branches: self.branches + other.branches,
+            iterations: self.iterations + other.iterations,
+            calls: self.calls + other.calls,
+            heap_allocs: self.heap_allocs + other.heap_allocs,
+            stack_allocs: self.stack_allocs + other.stack_allocs,
+            peak_bytes: self.peak_bytes + other.peak_bytes,
+        }
+    }
+
     /// Each counter with its name, in the order in which reports list them.
     pub fn named(&self) -> Vec<(&'static str, u64)> {
         vec![

@@ -14,7 +14,7 @@ pub use counters::Counters;
 pub use inputs::Inputs;
 pub use interp::Executable;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 
 /// What one parameter of the entry is given.
@@ -40,6 +40,22 @@ impl Default for Limits {
     fn default() -> Limits {
         Limits { max_steps: u64::MAX, max_memory: limits::DEFAULT_MEMORY, interrupt: Arc::default() }
     }
+}
+
+/// Something that a watched run does.
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    /// One lane of a load or store. The entry's buffers are numbered from 0, and a freed buffer's number is used again.
+    Access {
+        span: Span,
+        buffer: u32,
+        index: u64,
+        is_store: bool,
+    },
+    Print {
+        span: Span,
+        bytes: usize,
+    },
 }
 
 /// How a run went.

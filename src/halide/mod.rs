@@ -90,7 +90,7 @@ pub fn import(source: &Source, hints: &Hints) -> Result<(Program, Vec<Diagnostic
         state: State::default(),
     };
     let body = lowering.block(body)?;
-    Ok(lowering.finish(spelling(name), span, body)?)
+    Ok(lowering.finish(function_name(name), span, body)?)
 }
 
 /// What a name of the dump stands for.
@@ -150,6 +150,11 @@ fn malformed(span: Span, message: impl Into<String>) -> Diagnostic {
 fn spelling(name: &str) -> Text {
     let is_name = |(token, _): (token::Token, _)| token == token::Token::Name || token.is_contextual();
     if token::tokens(name).all(is_name) { name.into() } else { format!("{name}_").into() }
+}
+
+/// A function would hide the built-in of its name.
+fn function_name(name: &str) -> Text {
+    if intrinsic::Intrinsic::named(name).is_some() { format!("{name}_").into() } else { spelling(name) }
 }
 
 impl<'a> Lowering<'a> {

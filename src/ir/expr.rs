@@ -163,11 +163,6 @@ impl Effects {
     pub fn is_pure(self) -> bool {
         !self.intersects(Effects::WRITES | Effects::PRINTS | Effects::ASSERTS | Effects::ALLOCATES)
     }
-
-    /// Whether the value depends on the operands alone.
-    pub fn is_pure_and_load_free(self) -> bool {
-        Effects::FAULTS.contains(self)
-    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -28,7 +28,7 @@ use self::list::{Request, Step};
 pub use self::pipeline::Pipeline;
 pub use self::remarks::{Remark, Verdict};
 use self::runner::Context;
-pub use self::runner::Options;
+pub use self::runner::{Assumption, Options};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 

@@ -5,34 +5,62 @@ use super::{Step, list};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::ir::Program;
 
-/// The passes of `--opt`. `docs/passes.md` gives the reason for the order.
-const STANDARD: &str = "unify-lets,cse,licm,stack-promote,early-free";
+/// The stages of `--opt`, each with the most times that it is gone through. `docs/passes.md` gives the reasons.
+const STANDARD: [(&str, usize); 3] = [
+    ("inline", 1),
+    ("const-prop,unify-lets,simplify,dce,cse,licm,gvn,mem2reg,unswitch", 4),
+    ("simplify,dce,stack-promote,early-free", 1),
+];
+
+#[derive(Clone)]
+struct Stage {
+    steps: Vec<Step>,
+    rounds: usize,
+}
 
 #[derive(Clone, Default)]
 pub struct Pipeline {
-    steps: Vec<Step>,
+    stages: Vec<Stage>,
 }
 
 impl Pipeline {
     /// The text joins `sources`, so that errors can point into it.
     pub fn parse(text: &str, sources: &mut Sources) -> Result<Pipeline, Diagnostic> {
-        Ok(Pipeline { steps: list::parse(&sources.add("passes", text.into())?)? })
+        let steps = list::parse(&sources.add("passes", text.into())?)?;
+        Ok(Pipeline { stages: vec![Stage { steps, rounds: 1 }] })
     }
 
     pub fn standard() -> Pipeline {
-        Pipeline::parse(STANDARD, &mut Sources::default()).expect("the standard passes exist")
+        let stage = |(passes, rounds): (&str, usize)| {
+            let mut once = Pipeline::parse(passes, &mut Sources::default()).expect("the standard passes exist");
+            Stage { rounds, ..once.stages.remove(0) }
+        };
+        Pipeline { stages: STANDARD.map(stage).into() }
     }
 
     pub fn append(&mut self, other: Pipeline) {
-        self.steps.extend(other.steps);
+        self.stages.extend(other.stages);
+    }
+
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.stages.iter().flat_map(|stage| &stage.steps)
+    }
+
+    /// The text of the pass that comes after `done` others, of which `last` was the last.
+    pub fn step_after(&self, last: Option<&str>, done: usize) -> String {
+        let is_straight = self.stages.iter().all(|stage| stage.rounds == 1);
+        match (self.steps().nth(done).filter(|_| is_straight || done == 0), last) {
+            (Some(step), _) => step.text.clone(),
+            (None, last) => format!("the pass after {}", last.unwrap_or_default()),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+        self.steps().next().is_none()
     }
 
     pub fn is_single(&self) -> bool {
-        self.steps.len() == 1
+        self.steps().count() == 1
     }
 
     /// Runs each pass, and shows `observe` the program after it.
@@ -42,9 +70,17 @@ impl Pipeline {
         options: Options,
         mut observe: impl FnMut(&str, &Program, Outcome),
     ) -> Result<(), Diagnostic> {
-        for step in &self.steps {
-            let outcome = runner::run(step, program, options)?;
-            observe(&step.text, program, outcome);
+        for Stage { steps, rounds } in &self.stages {
+            // A pass finds nothing more in its own result, so a stage is done when all the others have seen that.
+            let mut still_to_look = steps.len();
+            for step in steps.iter().cycle().take(steps.len() * rounds) {
+                let outcome = runner::run(step, program, options)?;
+                still_to_look = if outcome.changed { steps.len() - 1 } else { still_to_look - 1 };
+                observe(&step.text, program, outcome);
+                if still_to_look == 0 {
+                    break;
+                }
+            }
         }
         Ok(())
     }

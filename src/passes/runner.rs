@@ -1,5 +1,6 @@
 //! Runs one pass. Analyses are refreshed, changes detected, results verified and time measured here alone.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Step;
@@ -9,7 +10,7 @@ use crate::analysis::effects;
 use crate::analysis::points_to::{Graph, PointsTo};
 use crate::diagnostic::Diagnostic;
 use crate::ir::equal::Matcher;
-use crate::ir::{Block, Function, Program, print, verify};
+use crate::ir::{Block, ExprId, Function, Program, VarId, print, verify};
 use crate::limits;
 
 /// How often a pass may ask to see its own result.
@@ -21,9 +22,19 @@ pub struct Context {
     pub calls: CallGraph,
     /// A pass sets this when its work may have made room for more, so that running it twice is running it once.
     pub again: bool,
+    pub assumptions: Vec<Assumption>,
     /// How long a child process may run.
     #[expect(dead_code, reason = "no pass starts one yet")]
     pub time_limit: Duration,
+}
+
+/// That a parameter equals an expression of the function's inputs. A pass that needs this says so.
+#[derive(Clone)]
+pub struct Assumption {
+    /// Only its signature and its arena.
+    pub function: Arc<Function>,
+    pub parameter: VarId,
+    pub value: ExprId,
 }
 
 impl Context {
@@ -48,6 +59,7 @@ pub struct Outcome {
     /// Whether anything but spellings changed.
     pub changed: bool,
     pub remarks: Vec<Remark>,
+    pub assumptions: Vec<Assumption>,
     pub time: Duration,
 }
 
@@ -65,16 +77,16 @@ pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outco
     let started = Instant::now();
     let mut remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
     let time_limit = options.time_limit.unwrap_or(limits::PASS_TIME);
-    let mut changed = false;
+    let (mut changed, mut assumptions) = (false, Vec::new());
     for _ in 0..MOST_ROUNDS {
         remarks.forget_what_was_left();
         let calls = CallGraph::of(program);
         effects::refresh(program, &calls);
         // Nodes never change, so a copy of the statements is a copy of the old code.
         let before: Vec<Block> = program.functions.iter().map(|function| function.body.clone()).collect();
-        let mut context = Context { remarks, calls, again: false, time_limit };
+        let mut context = Context { remarks, calls, again: false, assumptions, time_limit };
         (step.action)(program, &mut context)?;
-        remarks = context.remarks;
+        (remarks, assumptions) = (context.remarks, context.assumptions);
         let differs = |(old, new): (&Block, &Function)| !Matcher::new(&new.ir, &new.ir).block(old, &new.body);
         let changed_now = before.iter().zip(&program.functions).any(differs);
         changed |= changed_now;
@@ -87,5 +99,5 @@ pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outco
         let blame = format!("`{}` produced this, which is a bug in irlang", step.text);
         verify::verify(program).map_err(|error| error.note(blame))?;
     }
-    Ok(Outcome { changed, remarks: remarks.finish(), time })
+    Ok(Outcome { changed, remarks: remarks.finish(), assumptions, time })
 }

@@ -31,7 +31,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Context, Request, Verdict};
+use super::{Action, Assumption, Context, Request, Verdict};
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
 use crate::ir::walk::Rewriter;
 use crate::ir::*;
@@ -75,9 +75,11 @@ fn run(program: &mut Program, equations: &[Equation], context: &mut Context) -> 
         let Some(values) = values.remove(&id) else { continue };
         let (function, mut substitute) = (&mut program.functions[id.index()], Substitute { values });
         substitute.function(function);
+        let outline = std::sync::Arc::new(Function { body: vec![], ..function.clone() });
         let ir = &function.ir;
         for (var, &(value, uses)) in function.inputs().filter_map(|var| Some((var, substitute.values.get(&var)?))) {
             let name = &ir[var].name;
+            context.assumptions.push(Assumption { function: outline.clone(), parameter: var, value });
             context.remarks.add(if uses > 0 { Verdict::Done } else { Verdict::Declined }, |printer| {
                 let message =
                     format!("replaced {} of `{name}` by {}", words::count(uses, "use"), printer.quote(ir, value));

@@ -2,8 +2,10 @@
 
 pub mod counters;
 pub mod diff;
+pub mod grades;
 pub mod highlight;
 pub mod manual;
+pub mod verdict;
 pub mod views;
 
 use std::fmt::Write;

@@ -63,6 +63,7 @@ pub const COMMANDS: &[Command] = &[
     command("goto N", "go to a version", Argument::Other, |session, number, _| session.go_to(number)),
     command("run", "run the program", Argument::None, |session, _, output| session.run(output)),
     command("stats", "its counters, beside those of version 0", Argument::None, |session, _, _| session.stats()),
+    command("equiv [A [B]]", "check that behaviour was kept; add `--prove`", Argument::Other, |session, request, _| session.equiv(request)),
     command("arg [NAME=VALUE]", "set a parameter, or list the inputs", Argument::Other, |session, pairs, _| session.set("arg", pairs)),
     command("in NAME=FILE", "fill a buffer from a file, or `random:8x8`", Argument::Path, |session, pairs, _| session.set("in", pairs)),
     command("out NAME=FILE", "have `:run` write a buffer", Argument::Path, |session, pairs, _| session.set("out", pairs)),

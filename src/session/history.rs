@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Program;
-use crate::passes::Remark;
+use crate::passes::{Assumption, Remark};
 
 #[derive(Clone, Default)]
 pub struct Version {
@@ -10,6 +10,8 @@ pub struct Version {
     /// What made it.
     pub label: String,
     pub remarks: Vec<Remark>,
+    /// What the passes that made it took for granted.
+    pub assumptions: Vec<Assumption>,
     /// Whether `main` was made from an expression with unknown names.
     pub is_formula: bool,
 }
@@ -50,6 +52,15 @@ impl History {
 
     pub fn get(&self, number: usize) -> &Version {
         &self.versions[number]
+    }
+
+    /// The last version that was loaded or typed, rather than made by a command.
+    pub fn start_of_rewrites(&self) -> usize {
+        self.versions[..=self.position].iter().rposition(|version| !version.label.starts_with(':')).unwrap_or(0)
+    }
+
+    pub fn current_mut(&mut self) -> &mut Version {
+        &mut self.versions[self.position]
     }
 
     /// Says whether there is such a version.

@@ -3,6 +3,7 @@
 //! An input works on a copy of the program, and a version joins the history only once all has gone well. So an error,
 //! a fault or an interruption leaves no trace.
 
+mod checking;
 mod code;
 mod commands;
 mod history;
@@ -112,7 +113,13 @@ impl Session {
     fn commit(&mut self, program: Program, label: &str, remarks: Vec<Remark>, is_formula: bool) {
         self.remarks.clone_from(&remarks);
         self.draft = None;
-        self.history.push(Version { program, label: words::excerpt(label.trim()), remarks, is_formula });
+        self.history.push(Version {
+            program,
+            label: words::excerpt(label.trim()),
+            remarks,
+            assumptions: vec![],
+            is_formula,
+        });
     }
 
     /// Starts a new history. The inputs stay, for the parameters that the new program has too.
@@ -147,7 +154,8 @@ impl Session {
         if diff.is_empty() {
             return say("no change\n");
         }
+        let (verdict, _) = self.quick_check(&program, &[]);
         self.commit(program, ":edit", vec![], false);
-        say(diff)
+        say(format!("{diff}{verdict}\n"))
     }
 }

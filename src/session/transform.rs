@@ -29,11 +29,12 @@ impl Session {
         }
         let mut program = self.program().clone();
         let mut listing = Listing::of(&program);
-        let (mut text, mut remarks) = (String::new(), Vec::new());
+        let (mut text, mut remarks, mut assumptions) = (String::new(), Vec::new(), Vec::new());
         pipeline.run(
             &mut program,
             Options { remarks: true, verify: true, ..Options::default() },
-            |pass, program, outcome| {
+            |pass, program, mut outcome| {
+                assumptions.append(&mut outcome.assumptions);
                 let diff = std::mem::replace(&mut listing, Listing::of(program)).diff(&listing);
                 if !diff.is_empty() && !pipeline.is_single() {
                     text += &report::heading(pass);
@@ -49,9 +50,11 @@ impl Session {
             return say(format!("no change · {tally}\n"));
         }
         let mut parts = self.savings(&program)?;
-        parts.push(tally);
+        let (verdict, parting) = self.quick_check(&program, &assumptions);
+        parts.extend([verdict, tally]);
         self.commit(program, label, remarks, self.history.current().is_formula);
-        say(text + &fill(&parts))
+        self.history.current_mut().assumptions = assumptions;
+        say(text + &fill(&parts) + &parting)
     }
 
     /// How the counters of `after` differ from those of the current program. Only an interruption is an error.

@@ -1,6 +1,19 @@
-//! Evidence that the printer and the passes are right.
+//! Evidence that a rewrite is right, or the smallest case in which it is not.
 
+#[cfg(test)]
 mod analyses;
+mod assumptions;
+mod behaviour;
+pub mod equivalence;
 pub mod generate;
+pub mod input;
+mod parting;
+#[cfg(test)]
 mod properties;
+pub mod prove;
+mod reduce;
+#[cfg(test)]
 mod rules;
+mod samples;
+mod shrink;
+pub mod trial;

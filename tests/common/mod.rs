@@ -96,3 +96,15 @@ pub fn assert_mentions(text: &str, words: &[impl AsRef<str>]) {
         assert!(text.contains(word.as_ref()), "{:?} is not in\n{text}", word.as_ref());
     }
 }
+
+/// Whether an optional program is installed. If not, the test says that it skipped, or, in CI, fails.
+pub fn has_program(name: &str) -> bool {
+    let is_there = Command::new(name).arg("--version").output().is_ok();
+    assert!(is_there || std::env::var_os("CI").is_none(), "CI must have {name}");
+    if !is_there {
+        // The test harness hides `eprintln!`, but not this.
+        std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {name} is not installed\n").as_bytes())
+            .unwrap();
+    }
+    is_there
+}

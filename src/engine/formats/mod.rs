@@ -33,11 +33,12 @@ impl Format {
     }
 }
 
-/// The buffer that `spec` stands for: a path, or seeded data such as `random:64x64` or, with a seed, `random:64x64:7`.
+/// The buffer that `spec` stands for: a path, `random:64x64`, `random:64x64:SEED` or `values:2x2:1,2,3,4`.
 pub fn read(spec: &str, element: Scalar, rank: usize) -> Result<Buffer, Diagnostic> {
-    let buffer = match spec.strip_prefix("random:") {
-        Some(recipe) => random(recipe, element),
-        None => read_file(Path::new(spec), element, rank),
+    let buffer = match spec.split_once(':') {
+        Some(("random", recipe)) => random(recipe, element),
+        Some(("values", recipe)) => listed(recipe, element),
+        _ => read_file(Path::new(spec), element, rank),
     };
     buffer.and_then(|buffer| check_type(&buffer, element, rank).map(|()| buffer)).map_err(about(spec))
 }
@@ -64,6 +65,21 @@ fn random(recipe: &str, element: Scalar) -> Result<Buffer, Diagnostic> {
         (Some(extents), Ok(seed)) => Buffer::random(element, extents, seed),
         _ => Err(bad_data("this is not a size").help("write `random:64x64`, or `random:64x64:7` to choose the seed")),
     }
+}
+
+/// The values are repeated to fill the buffer.
+fn listed(recipe: &str, element: Scalar) -> Result<Buffer, Diagnostic> {
+    let (extents, values) = recipe.split_once(':').unwrap_or((recipe, ""));
+    let extents = buffer::read_extents(extents)
+        .ok_or_else(|| bad_data("this is not a size").help("write `values:2x2:1,2,3,4`"))?;
+    let value = |text: &str| {
+        element
+            .read(text.trim())
+            .ok_or_else(|| bad_data(format!("`{}` is not a valid {element}", words::excerpt(text))))
+    };
+    let values: Vec<u64> = values.split(',').filter(|_| !values.is_empty()).map(value).collect::<Result<_, _>>()?;
+    let buffer = Buffer::from_values(element, extents, values.iter().copied().cycle())?;
+    if values.len() > buffer.count() { Err(bad_data("there are more values than elements")) } else { Ok(buffer) }
 }
 
 fn read_file(path: &Path, element: Scalar, rank: usize) -> Result<Buffer, Diagnostic> {

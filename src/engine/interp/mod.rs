@@ -13,10 +13,10 @@ mod report;
 
 use std::io;
 
-use super::{Argument, Counters, Limits, Run};
+use super::{Argument, Counters, Event, Limits, Run};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::ir::{FuncId, Function, Param, Program};
-use bytecode::Bytecode;
+use bytecode::{Bytecode, Instr, Service};
 use machine::Machine;
 
 /// A program that is ready to run, any number of times.
@@ -29,13 +29,48 @@ impl<'p> Executable<'p> {
         Executable { code: compile::compile(program) }
     }
 
+    /// For [`Executable::watch`]. Every load and store takes the slow, general path.
+    pub fn watched(program: &'p Program) -> Executable<'p> {
+        let mut code = compile::compile(program);
+        for (instr, site) in code.instrs.iter_mut().zip(&code.sites) {
+            if site.access.is_some() {
+                *instr = Instr::Service(Service::Access);
+            }
+        }
+        Executable { code }
+    }
+
     /// Calls `entry` with an argument for each parameter. Writes what it prints, then the value that it returns.
-    pub fn run(&self, entry: FuncId, mut arguments: Vec<Argument>, limits: &Limits, output: &mut dyn io::Write) -> Run {
+    pub fn run(&self, entry: FuncId, arguments: Vec<Argument>, limits: &Limits, output: &mut dyn io::Write) -> Run {
+        self.execute(entry, arguments, limits, output, None)
+    }
+
+    /// As [`Executable::run`], and tells `watcher` what happens.
+    pub fn watch(
+        &self,
+        entry: FuncId,
+        arguments: Vec<Argument>,
+        limits: &Limits,
+        output: &mut dyn io::Write,
+        watcher: &mut dyn FnMut(Event),
+    ) -> Run {
+        self.execute(entry, arguments, limits, output, Some(watcher))
+    }
+
+    fn execute(
+        &self,
+        entry: FuncId,
+        mut arguments: Vec<Argument>,
+        limits: &Limits,
+        output: &mut dyn io::Write,
+        watcher: Option<&mut dyn FnMut(Event)>,
+    ) -> Run {
         let function = &self.code.program[entry];
         if let Err(mismatch) = check_arguments(function, &arguments) {
             return Run { counters: Counters::default(), arguments, result: Err(mismatch) };
         }
         let mut machine = Machine::new(&self.code, limits, output);
+        machine.watcher = watcher.map(|watcher| watcher as &mut dyn FnMut(Event));
         let (counters, result) = match machine.enter(entry, &mut arguments) {
             Ok(()) => {
                 let outcome = machine.run(function.returns);

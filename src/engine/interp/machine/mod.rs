@@ -6,6 +6,7 @@
 mod dispatch;
 mod service;
 mod vector;
+mod watch;
 
 use std::io;
 use std::sync::atomic::Ordering;
@@ -13,7 +14,7 @@ use std::sync::atomic::Ordering;
 use super::bytecode::{Bytecode, Service};
 use super::fault::Fault;
 use super::heap::{Heap, NULL};
-use crate::engine::{Argument, Limits};
+use crate::engine::{Argument, Event, Limits};
 use crate::ir::{FuncId, Type};
 use crate::limits;
 
@@ -50,6 +51,7 @@ pub struct Machine<'r> {
     pub code: &'r Bytecode<'r>,
     pub limits: &'r Limits,
     output: &'r mut dyn io::Write,
+    pub watcher: Option<&'r mut dyn FnMut(Event)>,
     pub heap: Heap,
     /// The frames of all calls in progress. A callee's overlaps its caller's where the arguments are.
     pub registers: Vec<u64>,
@@ -70,7 +72,21 @@ impl<'r> Machine<'r> {
     pub fn new(code: &'r Bytecode<'r>, limits: &'r Limits, output: &'r mut dyn io::Write) -> Machine<'r> {
         let (heap, taken) = (Heap::new(limits.max_memory), vec![0; code.instrs.len()]);
         let (registers, callers, deepest, pc, base, fuel, fuel_granted) = Default::default();
-        Machine { code, limits, output, heap, registers, callers, deepest, pc, base, taken, fuel, fuel_granted }
+        Machine {
+            code,
+            limits,
+            output,
+            watcher: None,
+            heap,
+            registers,
+            callers,
+            deepest,
+            pc,
+            base,
+            taken,
+            fuel,
+            fuel_granted,
+        }
     }
 
     /// Sets up the entry's frame. The buffers' bytes move to the heap until [`Machine::give_back`].
@@ -110,6 +126,7 @@ impl<'r> Machine<'r> {
         loop {
             match self.dispatch() {
                 Pause::Service(service) => {
+                    self.announce_access();
                     self.serve(service)?;
                     self.pc += 1;
                 }
@@ -174,6 +191,7 @@ impl<'r> Machine<'r> {
 
     fn write_line(&mut self, mut line: String) -> Result<(), Fault> {
         line.push('\n');
+        self.announce_print(line.len());
         self.output.write_all(line.as_bytes()).map_err(Fault::Output)
     }
 }

@@ -71,7 +71,7 @@ fn scatter(access: &Access, frame: &[u64], heap: &mut Heap) -> Result<(), Fault>
     Ok(())
 }
 
-fn active_lanes(access: &Access, frame: &[u64]) -> impl Iterator<Item = usize> {
+pub(super) fn active_lanes(access: &Access, frame: &[u64]) -> impl Iterator<Item = usize> {
     (0..access.lanes.into()).filter(|&lane| access.predicate.is_none_or(|predicate| predicate.lane(frame, lane) != 0))
 }
 
@@ -80,7 +80,7 @@ fn extents<'f>(access: &Access, frame: &'f [u64]) -> &'f [u64] {
 }
 
 /// `None` if a coordinate is outside its extent. A single index is flat already, and the heap checks it.
-fn flat_index(access: &Access, frame: &[u64], lane: usize) -> Option<u64> {
+pub(super) fn flat_index(access: &Access, frame: &[u64], lane: usize) -> Option<u64> {
     if let [index] = access.indices[..] {
         return Some(index.lane(frame, lane));
     }

@@ -1,0 +1,51 @@
+//! `irlang equiv`.
+
+use std::time::Duration;
+
+use super::Status;
+use super::args::{DumpArgs, EquivArgs};
+use super::terminal::Output;
+use crate::diagnostic::{Diagnostic, Sources, render};
+use crate::engine::Inputs;
+use crate::report::verdict;
+use crate::validate::equivalence::{Check, Effort};
+use crate::validate::input::{Input, shell_word};
+use crate::validate::prove::Settings;
+
+pub fn equiv(args: EquivArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
+    let inputs = Inputs::from(args.inputs);
+    let first = dumps.load_for(&args.first, &inputs, sources)?.program;
+    let second = dumps.load_for(&args.second, &inputs, sources)?.program;
+    let entry = inputs.entry(&first)?;
+    if inputs.entry.is_some() {
+        inputs.entry(&second)?;
+    }
+    let mut check = match Check::new([&first, &second], entry, Effort::THOROUGH) {
+        Ok(check) => Check { seed: args.seed, ..check },
+        Err(mismatch) => {
+            let mismatch = mismatch
+                .labels
+                .iter()
+                .fold(Diagnostic::remark(&mismatch.message), |all, (span, text)| all.label(*span, text));
+            output.styled(&format!("different: {}", render(&mismatch, sources)))?;
+            return Err(vec![]);
+        }
+    };
+    if !(inputs.args.is_empty() && inputs.files.is_empty() && inputs.sizes.is_empty()) {
+        check.given = Some(Input::of(&first[entry], &inputs.bind_with_samples(&first[entry])?.0));
+    }
+    let settings = Settings {
+        unroll: args.unroll,
+        time_limit: Duration::from_secs(args.timeout),
+        interrupt: check.interrupt.clone(),
+    };
+    let conclusion = check.conclude(args.prove.then_some(&settings))?;
+    let files = [&args.first, &args.second].map(|path| path.display().to_string());
+    let entries = [&first[entry], &second[check.entries[1]]];
+    let mut text = verdict::full(&conclusion, entries, Some([&files[0], &files[1]]), sources);
+    if let Some(name) = &inputs.entry {
+        text = text.replace("  irlang run ", &format!("  irlang run --entry {} ", shell_word(name)));
+    }
+    output.styled(&text)?;
+    if conclusion.is_favourable() { Ok(()) } else { Err(vec![]) }
+}

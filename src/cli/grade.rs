@@ -1,0 +1,100 @@
+//! `irlang test`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::ParallelProgressIterator;
+use rayon::prelude::*;
+
+use super::Status;
+use super::args::{DumpArgs, TestArgs};
+use super::terminal::Output;
+use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::ir::Program;
+use crate::passes::Pipeline;
+use crate::report::grades::{self, Row, Saved};
+use crate::validate::generate;
+use crate::validate::trial::{Examiner, Grade};
+use crate::{files, load};
+
+pub fn test(args: TestArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
+    let passes = args.passes.join(",");
+    let parse = |sources: &mut Sources| {
+        if args.passes.is_empty() { Ok(Pipeline::standard()) } else { Pipeline::parse(&passes, sources) }
+    };
+    parse(sources)?;
+    let pipeline = || parse(&mut Sources::default()).unwrap_or_default();
+    let examiner = Examiner { pipeline: &pipeline, seed: args.seed, time_limit: Duration::from_secs_f64(args.timeout) };
+
+    let mut programs: Vec<(String, Program)> = Vec::new();
+    for path in program_files(&args.paths)? {
+        programs.push((path.display().to_string(), dumps.load(&path, sources)?));
+    }
+    let own = programs.len();
+    for number in 0..u64::from(args.random) {
+        let name = format!("random-{}-{number}", args.seed);
+        let text = generate::program(args.seed.wrapping_mul(1 << 32).wrapping_add(number));
+        let program = load::from_text(&name, text, sources)?;
+        programs.push((name, program));
+    }
+    let grade = |(position, (name, program)): (usize, (String, Program))| Row {
+        name,
+        is_generated: position >= own,
+        graded: examiner.grade(&program),
+        saved: None,
+    };
+    let total = programs.len() as u64;
+    let mut rows: Vec<Row> = programs.into_par_iter().enumerate().map(grade).progress_count(total).collect();
+
+    // The shortest are the quickest to shrink, and the user's own the most telling.
+    let mut wrong: Vec<&mut Row> = rows.iter_mut().filter(|row| row.graded.grade == Grade::Miscompiled).collect();
+    wrong.sort_by_cached_key(|row| {
+        (row.is_generated, row.graded.culprit.as_ref().map(|culprit| culprit.1.to_string().len()))
+    });
+    wrong.truncate(args.shrink);
+    wrong.into_par_iter().try_for_each(|row| save(&examiner, row, &args.save))?;
+
+    output.styled(&if args.json { grades::json(&rows, &passes, args.seed) } else { grades::text(&rows, sources) })?;
+    if rows.iter().all(|row| row.graded.grade == Grade::Ok) { Ok(()) } else { Err(vec![]) }
+}
+
+fn save(examiner: &Examiner, row: &mut Row, folder: &Path) -> Result<(), Diagnostic> {
+    let Some((pass, program)) = &row.graded.culprit else { return Ok(()) };
+    let stem: String = row.name.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
+    let paths = ["before", "after"].map(|side| folder.join(format!("{}.{side}.hir", stem.trim_matches('-'))));
+    let names = paths.clone().map(|path| path.display().to_string());
+    let Some(case) = examiner.shrink(pass, program, [&names[0], &names[1]]) else { return Ok(()) };
+    std::fs::create_dir_all(folder).map_err(|error| unreadable(folder, &error))?;
+    let texts = [&case.before, &case.after].map(|program| program.to_string().into_bytes());
+    files::write_all_atomically(&paths.into_iter().zip(texts).collect::<Vec<_>>())?;
+    row.saved = Some(Saved { case, files: names });
+    Ok(())
+}
+
+fn unreadable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(Code::File, format!("cannot use {}: {error}", path.display()))
+}
+
+/// The files themselves, and the `.hir` and `.stmt` files within the folders, in order.
+fn program_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
+    let is_program = |path: &Path| {
+        path.extension()
+            .is_some_and(|extension| ["hir", "stmt"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    };
+    let mut found = Vec::new();
+    for path in paths {
+        let before = found.len();
+        if !path.is_dir() {
+            found.push(path.clone());
+            continue;
+        }
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let entry = entry.map_err(|error| unreadable(path, &error))?.into_path();
+            found.extend((entry.is_file() && is_program(&entry)).then_some(entry));
+        }
+        if found.len() == before {
+            return Err(unreadable(path, &"it holds no .hir or .stmt file"));
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,63 @@
+//! Whether a version keeps the behaviour of an earlier one.
+
+use super::{Answer, Session, refuse, say};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Program;
+use crate::passes::Assumption;
+use crate::report::verdict;
+use crate::validate::equivalence::{Check, Effort, Verdict};
+use crate::validate::input::Input;
+use crate::validate::prove::Settings;
+
+impl Session {
+    fn check<'a>(
+        &self,
+        programs: [&'a Program; 2],
+        assumptions: &'a [Assumption],
+        effort: Effort,
+    ) -> Result<Check<'a>, Diagnostic> {
+        let check = Check::new(programs, self.entry(programs[0])?.0, effort)?;
+        Ok(Check { assumptions, interrupt: self.limits.interrupt.clone(), ..check })
+    }
+
+    /// A few words on whether `after` behaves as the current program does, and where they part if they do.
+    pub(super) fn quick_check(&self, after: &Program, assumptions: &[Assumption]) -> (String, String) {
+        let Ok(check) = self.check([self.program(), after], assumptions, Effort::QUICK) else {
+            return ("behaviour not checked (:equiv)".into(), String::new());
+        };
+        let (outcome, _) = check.run();
+        let entries = [check.function(), &after[check.entries[1]]];
+        let details = match &outcome {
+            Verdict::Different(found) => verdict::difference(found, entries, None, &self.sources),
+            _ => String::new(),
+        };
+        (verdict::brief(&outcome), details)
+    }
+
+    pub(super) fn equiv(&mut self, request: &str) -> Answer {
+        let (flags, words): (Vec<&str>, Vec<&str>) = request.split_whitespace().partition(|&word| word == "--prove");
+        let numbers: Vec<usize> = words.iter().map(|word| self.history.number(word)).collect::<Result<_, _>>()?;
+        let current = self.history.position();
+        let (old, new) = match numbers[..] {
+            [] => (self.history.start_of_rewrites(), current),
+            [old] => (old, current),
+            [old, new] => (old, new),
+            _ => return refuse("`:equiv` compares two versions", "write `:equiv A B`, and perhaps `--prove`"),
+        };
+        if old == new {
+            return refuse("there is only one version to compare", "apply a pass, or `:edit` the program");
+        }
+        let between = old.min(new) + 1..=old.max(new);
+        let assumptions: Vec<Assumption> =
+            between.flat_map(|number| self.history.get(number).assumptions.clone()).collect();
+        let programs = [old, new].map(|number| &self.history.get(number).program);
+        let mut check = self.check(programs, &assumptions, Effort::THOROUGH)?;
+        let entry = check.function();
+        check.given = self.inputs_for(entry).bind(entry).ok().map(|arguments| Input::of(entry, &arguments));
+        let settings = Settings::usual(check.interrupt.clone());
+        let conclusion = check.conclude(flags.first().map(|_| &settings))?;
+        let text = verdict::full(&conclusion, [entry, &programs[1][check.entries[1]]], None, &self.sources);
+        let proviso = if assumptions.is_empty() { "" } else { ", where what `substitute` assumed holds" };
+        say(format!("{text}(version {new} against version {old}{proviso})\n"))
+    }
+}
