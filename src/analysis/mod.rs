@@ -7,6 +7,7 @@ pub mod changes;
 pub mod dataflow;
 pub mod dominators;
 pub mod effects;
+pub mod flow;
 pub mod lifetimes;
 pub mod liveness;
 pub mod loops;

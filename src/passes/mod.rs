@@ -2,8 +2,11 @@
 //!
 //! A pass's file opens with its explanation, which is also what `irlang explain` and `docs/passes.md` show.
 
+mod const_prop;
 mod cse;
+mod dce;
 mod early_free;
+mod flatten;
 mod gvn;
 mod inline;
 mod inline_lets;
@@ -63,10 +66,13 @@ pub const PASSES: &[Pass] = &[
     pass!("ssa"; "ssa.rs"; ssa::run),
     pass!("verify-ssa", "verify-ssa"; "verify_ssa.rs"; verify_ssa::configure),
     pass!("simplify"; "simplify/mod.rs"; simplify::run),
+    pass!("const-prop"; "const_prop/mod.rs"; const_prop::run),
     pass!("gvn"; "gvn/mod.rs"; gvn::run),
     pass!("inline"; "inline/mod.rs"; inline::run),
     pass!("unswitch"; "unswitch/mod.rs"; unswitch::run),
     pass!("mem2reg"; "mem2reg/mod.rs"; mem2reg::run),
+    pass!("dce"; "dce/mod.rs"; dce::run),
+    pass!("flatten"; "flatten.rs"; flatten::run),
 ];
 
 pub fn find(name: &str) -> Option<&'static Pass> {
