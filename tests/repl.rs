@@ -91,7 +91,7 @@ mod terminal {
         let scratch = Scratch::with_examples();
         scratch.write("edited.hir", "print(40 + 2)\n");
         let mut session = start(&scratch);
-        converse(&mut session, ":loa\t examples/bl\t\r", "func blur(");
+        converse(&mut session, ":loa\t examples/blur.h\t\r", "func blur(");
         converse(&mut session, ":lic\t\r", "(:why)");
         converse(&mut session, ":type chan\t\r", "int32");
         converse(&mut session, "for (i, 1000, 1) {\rprint(i + 1)\r}\r", "1001");

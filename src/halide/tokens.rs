@@ -92,7 +92,7 @@ impl Writer<'_> {
             _ => self.statement(line, is_keyword)?,
         }
         let continues = matches!(self.out.last(), Some((_, OpenBrace | Equals | In, _))) || !self.open.is_empty();
-        if !continues && !(is_keyword && first.1 == Predicate) {
+        if !(continues || is_keyword && first.1 == Predicate) {
             self.end_predicate();
             self.invent(&[End]);
         }

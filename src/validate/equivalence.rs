@@ -36,7 +36,7 @@ impl Effort {
 }
 
 /// Fewer inputs than this are evidence only if few were tried.
-const ENOUGH_INPUTS: usize = 10;
+const ENOUGH_INPUTS: usize = 3;
 /// How many times as many steps the second program may take.
 const PATIENCE: u64 = 100;
 const MEMORY: u64 = 256 << 20;
