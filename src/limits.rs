@@ -32,3 +32,5 @@ pub const PASS_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 pub const ERRORS: usize = 20;
 /// Characters of a source line that a diagnostic shows.
 pub const SHOWN_LINE: usize = 200;
+/// Statements and nodes in the copies that `unroll` makes.
+pub const UNROLLED: usize = 1_000_000;

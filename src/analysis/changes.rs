@@ -77,3 +77,12 @@ impl Changes {
             .find_map(|writes| writes.iter().find(|write| !misses(write)).or(writes.get(STORES_COMPARED)))
     }
 }
+
+/// The `var`s that the statements assign.
+pub fn assigned_in(block: &[Stmt]) -> rustc_hash::FxHashSet<VarId> {
+    let mut assigned = rustc_hash::FxHashSet::default();
+    walk::for_each_stmt(block, &mut |stmt| {
+        assigned.extend(stmt.target().filter(|_| matches!(stmt.kind, StmtKind::Assign { .. })))
+    });
+    assigned
+}

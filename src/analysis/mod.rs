@@ -5,6 +5,7 @@ pub mod calls;
 pub mod cfg;
 pub mod changes;
 pub mod dataflow;
+pub mod dependence;
 pub mod dominators;
 pub mod effects;
 pub mod flow;

@@ -56,6 +56,8 @@ pub enum Code {
     PassCrashed = 404,
     PassTimedOut = 405,
     PassOutput = 406,
+    LoopName = 420,
+    Refused = 421,
 }
 
 impl fmt::Display for Code {

@@ -12,6 +12,7 @@ mod inline;
 mod inline_lets;
 mod licm;
 mod list;
+mod loops;
 mod mem2reg;
 mod pipeline;
 mod release;
@@ -73,6 +74,13 @@ pub const PASSES: &[Pass] = &[
     pass!("mem2reg"; "mem2reg/mod.rs"; mem2reg::run),
     pass!("dce"; "dce/mod.rs"; dce::run),
     pass!("flatten"; "flatten.rs"; flatten::run),
+    pass!("split", "split(LOOP, FACTOR)"; "loops/split.rs"; loops::split::configure),
+    pass!("reorder", "reorder(LOOP, LOOP)"; "loops/reorder.rs"; loops::reorder::configure),
+    pass!("tile", "tile(LOOP, LOOP, FACTOR, FACTOR)"; "loops/tile.rs"; loops::tile::configure),
+    pass!("unroll", "unroll(LOOP)", "unroll(LOOP, FACTOR)"; "loops/unroll.rs"; loops::unroll::configure),
+    pass!("fuse", "fuse(LOOP, LOOP)"; "loops/fuse.rs"; loops::fuse::configure),
+    pass!("distribute", "distribute(LOOP)"; "loops/distribute.rs"; loops::distribute::configure),
+    pass!("parallelize", "parallelize(LOOP)"; "loops/parallelize.rs"; loops::parallelize::configure),
 ];
 
 pub fn find(name: &str) -> Option<&'static Pass> {

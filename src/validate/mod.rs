@@ -7,6 +7,8 @@ mod behaviour;
 pub mod equivalence;
 pub mod generate;
 pub mod input;
+#[cfg(test)]
+mod loops;
 mod parting;
 #[cfg(test)]
 mod properties;

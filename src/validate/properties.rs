@@ -43,7 +43,7 @@ pub fn apply(program: &Program, passes: &str) -> Result<Program, String> {
 }
 
 /// Checks that the text of `program` means `program`, and is its own canonical text.
-fn reads_back(program: &Program) -> Result<Program, String> {
+pub fn reads_back(program: &Program) -> Result<Program, String> {
     let text = program.to_string();
     let again = compile(&text)?;
     let same = program.functions.len() == again.functions.len()

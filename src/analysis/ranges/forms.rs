@@ -16,7 +16,7 @@ impl Ranges {
     }
 
     /// A form that equals the expression's value once it is wrapped to the type.
-    pub(super) fn form(&mut self, ir: &Arena, expr: ExprId) -> Linear {
+    pub fn form(&mut self, ir: &Arena, expr: ExprId) -> Linear {
         self.form_to(ir, expr, DEPTH)
     }
 
@@ -65,6 +65,9 @@ impl Ranges {
             Op::Shuffle(_) | Op::Reduce(_) | Op::NestedRamp => None,
             // An atom records only the first operand's type.
             Op::Builtin(_) if args.iter().any(|&arg| ir[arg].ty != ir[args[0]].ty) => None,
+            Op::Binary(Mul) if let Some(at) = args.iter().position(|&arg| ir.as_integer(arg).is_some()) => {
+                arg(1 - at).product(&arg(at))
+            }
             _ => {
                 let operands: Vec<Linear> = args.iter().map(|&arg| self.exact_to(ir, arg, depth - 1)).collect();
                 let operand = args.first().map_or(ty, |&first| ir[first].ty);

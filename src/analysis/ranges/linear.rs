@@ -54,6 +54,12 @@ impl Interval {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Atom(pub(super) u32);
 
+impl Atom {
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 /// `constant + coefficient*atom + ...`, with the atoms in order and no coefficient zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {

@@ -22,7 +22,7 @@ use crate::ir::*;
 
 /// What an atom stands for, where that helps a proof.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Meaning {
+pub enum Meaning {
     /// The value of this type that the form wraps to.
     Wrapped(Linear, Scalar),
     /// An operation, with its type, that of its first operand, and the operands.
@@ -38,6 +38,18 @@ enum Meaning {
     NonNegative(Linear),
     Zero(Linear),
     Both(Linear, Linear),
+}
+
+impl Meaning {
+    pub fn operands(&mut self) -> Vec<&mut Linear> {
+        match self {
+            Meaning::Lane(_) => vec![],
+            Meaning::Wrapped(a, _) | Meaning::Quotient(a, _) | Meaning::NonNegative(a) | Meaning::Zero(a) => vec![a],
+            Meaning::Min(a, b) | Meaning::Max(a, b) | Meaning::Both(a, b) => vec![a, b],
+            Meaning::Choice(a, b, c) => vec![a, b, c],
+            Meaning::Operation(.., operands) => operands.iter_mut().collect(),
+        }
+    }
 }
 
 struct Knowledge {
@@ -128,6 +140,17 @@ impl Ranges {
     pub fn variable(&mut self, ir: &Arena, var: VarId) -> Linear {
         let form = self.values[var].clone().unwrap_or_else(|| self.forget(ir, var));
         self.make_exact(form, ir[var].ty)
+    }
+
+    /// The form of the variable of a loop around this place. It may wrap.
+    pub fn loop_form(&self, var: VarId) -> Linear {
+        self.values[var].clone().unwrap_or_default()
+    }
+
+    /// An atom's bounds, its meaning, and the facts whose last atom it is.
+    pub fn about(&self, atom: Atom) -> (Interval, Option<&Meaning>, &[Linear]) {
+        let known = self.known(atom);
+        (known.interval, known.meaning.as_deref(), &known.facts)
     }
 
     /// Lets the variable have any value of its type.

@@ -1,6 +1,6 @@
 //! Walks a function and keeps the [`Ranges`] true of the current place.
 
-use super::{Interval, Linear, Ranges};
+use super::{Atom, Interval, Linear, Ranges};
 use crate::ir::walk::{Rewriter, deeper, for_each_stmt};
 use crate::ir::*;
 
@@ -11,8 +11,8 @@ pub trait Informed: Rewriter {
     /// Called after a statement's first operands have been rewritten, at the place where they are evaluated.
     fn reached(&mut self, _: &Arena, _: &Stmt) {}
 
-    /// Called at the top of a `for`'s body.
-    fn entered(&mut self, _: &Arena, _: &Loop) {}
+    /// Called at the top of a `for`'s body, with the atom that counts its iterations from 0.
+    fn entered(&mut self, _: &Arena, _: &Loop, _: Atom) {}
 
     fn informed_parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
         let start = self.ranges().mark();
@@ -35,9 +35,9 @@ pub trait Informed: Rewriter {
             return self.ranges().pass(ir, stmt);
         }
         if let StmtKind::For(header) = &stmt.kind {
-            self.ranges().enter_loop(ir, header);
+            let count = self.ranges().enter_loop(ir, header);
             self.ranges().forget_assigned(ir, stmt);
-            self.entered(ir, header);
+            self.entered(ir, header, count);
         }
         stmt.blocks_mut().into_iter().for_each(|body| self.block(ir, body));
         self.ranges().restore(start);
@@ -112,16 +112,18 @@ impl Ranges {
     }
 
     /// The variable is `min + count`, which may wrap, where `count` is below the extent.
-    fn enter_loop(&mut self, ir: &Arena, header: &Loop) {
-        let (min, last) = (self.exact(ir, header.min), self.exact(ir, header.extent).offset(-1));
+    fn enter_loop(&mut self, ir: &Arena, header: &Loop) -> Atom {
+        let (min, last) = (self.form(ir, header.min), self.exact(ir, header.extent).offset(-1));
         self.learn(last.clone());
         let most = self.interval(&last).greatest.clamp(0, i128::from(i32::MAX) - 1);
-        let count = Linear::from(self.fresh(Interval::new(0, most)));
+        let atom = self.fresh(Interval::new(0, most));
+        let count = Linear::from(atom);
         self.add_fact(last.minus(&count));
         match min.plus(&count) {
             Some(form) => self.set(header.var, form),
             None => _ = self.forget(ir, header.var),
         }
+        atom
     }
 
     /// A `var` that a loop or a branch assigns may have any value where paths join.
@@ -187,7 +189,7 @@ impl<F: FnMut(&mut Ranges, &Arena, Event)> Informed for Visitor<F> {
         self.show(ir, Event::Reached(stmt));
     }
 
-    fn entered(&mut self, ir: &Arena, header: &Loop) {
+    fn entered(&mut self, ir: &Arena, header: &Loop, _: Atom) {
         self.show(ir, Event::Entered(header));
     }
 }

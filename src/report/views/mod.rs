@@ -1,6 +1,7 @@
 //! The table of views: what the analyses found, as text and as graphs.
 
 mod blocks;
+mod deps;
 mod dominators;
 pub mod graph;
 mod live;
@@ -43,6 +44,7 @@ pub const VIEWS: &[View] = &[
     View { name: "ssa", summary: "the blocks with a version of each `var` for each assignment", build: ssa::view },
     View { name: "points-to", summary: "what each reference may point to, and what escapes", build: points_to::view },
     View { name: "ranges", summary: "the bounds of each integer, and which indices are safe", build: ranges::view },
+    View { name: "deps", summary: "which iterations of each loop must stay in order", build: deps::view },
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
