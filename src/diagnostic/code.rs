@@ -58,6 +58,8 @@ pub enum Code {
     PassOutput = 406,
     LoopName = 420,
     Refused = 421,
+
+    Solver = 501,
 }
 
 impl fmt::Display for Code {

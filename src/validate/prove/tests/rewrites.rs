@@ -1,0 +1,88 @@
+//! Rewrites that must be proved, refuted, or neither. They are in `rewrites.toml`.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{Proof, Settings, has_solver, programs, proof, proof_with, settings};
+use crate::engine::{Executable, Limits};
+use crate::ir::Program;
+use crate::validate::behaviour::Behaviour;
+use crate::validate::equivalence::{Check, Effort, Verdict};
+use crate::validate::generate;
+use crate::validate::input::Input;
+use crate::validate::properties::{compile, seeds};
+
+#[derive(Deserialize)]
+struct Cases {
+    case: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    #[serde(default)]
+    functions: String,
+    signature: String,
+    body: String,
+    #[serde(default)]
+    right: Vec<String>,
+    #[serde(default)]
+    wrong: Vec<String>,
+    /// Each with what the solver must say.
+    #[serde(default)]
+    partial: Vec<(String, String)>,
+}
+
+#[test]
+fn right_rewrites_are_proved_and_wrong_ones_have_a_counterexample_that_replays() {
+    if !has_solver() {
+        return;
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/validate/prove/tests/rewrites.toml");
+    for case in toml::from_str::<Cases>(&std::fs::read_to_string(path).unwrap()).unwrap().case {
+        let text = |body: &str| format!("{}\nfunc main{} {{\n{body}\n}}", case.functions, case.signature);
+        let first = text(&case.body);
+        for body in &case.right {
+            assert_eq!(proof([&first, &text(body)]), Proof::Proved, "{first}\n{body}");
+        }
+        for (body, clause) in &case.partial {
+            assert_eq!(proof([&first, &text(body)]), Proof::Partial(clause.clone()), "{first}\n{body}");
+        }
+        for body in &case.wrong {
+            let (programs, proof) = (programs([&first, &text(body)]), proof([&first, &text(body)]));
+            let Proof::Counterexample(input) = proof else { panic!("{proof:?} for {first}\n{body}") };
+            assert!(replays(&programs, &input), "{input:?} for {first}\n{body}");
+        }
+    }
+}
+
+fn replays(programs: &[Program; 2], input: &Input) -> bool {
+    let [first, second] = programs.each_ref().map(|program| {
+        let entry = program.default_entry().unwrap();
+        let arguments = input.arguments(&program[entry]).unwrap();
+        Behaviour::of(&Executable::new(program), entry, arguments, &Limits::default())
+    });
+    first.is_binding() && first.is_kept_by(&second) == Some(false)
+}
+
+/// The solver has little time, since running out of it is no failure here.
+#[test]
+fn a_generated_program_is_never_proved_to_equal_a_mutant_that_behaves_differently() {
+    if !has_solver() {
+        return;
+    }
+    let (brief, mut mutants) = (Settings { time_limit: Duration::from_millis(400), ..settings() }, 0);
+    for seed in seeds().step_by(12) {
+        let (text, mut random) = (generate::program(seed), fastrand::Rng::with_seed(seed));
+        let Some((at, _)) = random.choice(text.match_indices(" + ").collect::<Vec<_>>()) else { continue };
+        let mutant = format!("{} - {}", &text[..at], &text[at + 3..]);
+        let (Ok(first), Ok(second)) = (compile(&text), compile(&mutant)) else { continue };
+        let check = Check::new([&first, &second], first.default_entry().unwrap(), Effort::QUICK).unwrap();
+        if matches!(check.run().0, Verdict::Different(_)) {
+            assert_ne!(proof_with([&text, &mutant], &brief), Proof::Proved, "seed {seed}:\n{text}\n{mutant}");
+            mutants += 1;
+        }
+    }
+    assert!(mutants > 0);
+}
