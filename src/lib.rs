@@ -20,6 +20,7 @@ mod engine;
 mod files;
 mod halide;
 mod ir;
+mod json;
 mod limits;
 mod load;
 mod passes;

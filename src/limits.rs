@@ -28,6 +28,8 @@ pub const UNSWITCH_SIZE: usize = 600;
 pub const PROMOTED_ELEMENTS: usize = 16;
 /// The time that a pass in another process may take, unless `--timeout` says otherwise.
 pub const PASS_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+/// Bytes kept of what such a pass writes to standard error: the last ones.
+pub const PASS_LOG_BYTES: usize = 16 << 10;
 /// Errors reported for one file.
 pub const ERRORS: usize = 20;
 /// Characters of a source line that a diagnostic shows.

@@ -5,12 +5,13 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::halide::{self, Hints};
 use crate::ir::Program;
-use crate::{check, files};
+use crate::{check, files, json};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Hir,
     HalideDump,
+    Json,
 }
 
 impl Form {
@@ -19,6 +20,8 @@ impl Form {
         match Path::new(name).extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("hir") => Form::Hir,
             Some("stmt") => Form::HalideDump,
+            Some("json") => Form::Json,
+            _ if json::looks_like_json(text) => Form::Json,
             _ if halide::looks_like_a_dump(text) => Form::HalideDump,
             _ => Form::Hir,
         }
@@ -42,6 +45,7 @@ fn text(name: &str, text: String, hints: &Hints, sources: &mut Sources) -> Resul
     let source = sources.add(name, text)?;
     let (program, warnings) = match form {
         Form::Hir => (check::compile(&source)?, vec![]),
+        Form::Json => (json::read_file(&source)?, vec![]),
         Form::HalideDump => halide::import(&source, hints)?,
     };
     Ok(Loaded { program, form, warnings })

@@ -89,6 +89,7 @@ pub enum Engine {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Emit {
     Hir,
+    Json,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

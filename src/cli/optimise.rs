@@ -16,6 +16,7 @@ pub fn opt(mut args: OptArgs, dumps: &DumpArgs, sources: &mut Sources, output: &
     args.passes.apply(&pipeline, &mut program, sources)?;
     let text = match args.emit {
         Emit::Hir => crate::ir::print::program(&program),
+        Emit::Json => crate::json::write(&program, None)?,
     };
     Ok(output.or_file(args.output, &text)?)
 }

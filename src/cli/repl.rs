@@ -92,7 +92,11 @@ impl Repl<'_> {
 
     fn interact(&mut self) -> rustyline::Result<()> {
         let interrupt = self.session.limits.interrupt.clone();
-        ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
+        ctrlc::set_handler(move || {
+            interrupt.store(true, Ordering::Relaxed);
+            crate::passes::interrupt();
+        })
+        .map_err(io::Error::other)?;
         let config =
             Config::builder().completion_type(CompletionType::List).max_history_size(1000)?.auto_add_history(true);
         let mut editor = Editor::with_config(config.build())?;

@@ -49,6 +49,7 @@ pub enum Code {
     Command = 304,
     BadDump = 305,
     Unsupported = 306,
+    Json = 307,
 
     PassList = 401,
     InvalidIr = 402,

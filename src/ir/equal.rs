@@ -3,6 +3,16 @@
 use super::walk::{PerVar, deeper};
 use super::*;
 
+/// Whether the two take the same inputs, under the same names, and return the same type.
+pub fn same_signature(a: &Function, b: &Function) -> bool {
+    Matcher::new(&a.ir, &b.ir).signature(a, b)
+}
+
+pub fn same_function(a: &Function, b: &Function) -> bool {
+    let mut matcher = Matcher::new(&a.ir, &b.ir);
+    matcher.signature(a, b) && matcher.block(&a.body, &b.body)
+}
+
 /// Compares code in one arena with code in another, or in the same one.
 pub struct Matcher<'a> {
     left: &'a Arena,
@@ -21,6 +31,22 @@ impl<'a> Matcher<'a> {
             self.counterpart[a] = Some(b);
         }
         (self.left[a].ty, self.left[a].kind) == (self.right[b].ty, self.right[b].kind)
+    }
+
+    fn signature(&mut self, a: &Function, b: &Function) -> bool {
+        (a.returns, a.params.len(), a.inputs().count()) == (b.returns, b.params.len(), b.inputs().count())
+            && a.inputs().zip(b.inputs()).all(|(x, y)| a.ir[x].name == b.ir[y].name && self.bind(x, y))
+            && a.params.iter().zip(&b.params).all(|(a, b)| self.param(a, b))
+    }
+
+    fn param(&mut self, a: &Param, b: &Param) -> bool {
+        a.is_out == b.is_out
+            && self.exprs(a.default.as_slice(), b.default.as_slice())
+            && a.extents().iter().zip(b.extents()).all(|pair| match pair {
+                (&Extent::Binds(a), &Extent::Binds(b)) => self.var(a, b),
+                (&Extent::Equals(a), &Extent::Equals(b)) => self.expr(a, b),
+                _ => false,
+            })
     }
 
     fn var(&self, a: VarId, b: VarId) -> bool {

@@ -222,6 +222,15 @@ impl Arena {
         self.vars.len()
     }
 
+    /// Every node that was ever added, in use or not.
+    pub fn nodes(&self) -> &[Expr] {
+        &self.exprs
+    }
+
+    pub(super) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        self.exprs.iter_mut().map(|node| &mut node.span).chain(self.vars.iter_mut().map(|var| &mut var.span))
+    }
+
     pub fn add(&mut self, op: Op, args: &[ExprId], ty: Type, span: Span) -> ExprId {
         let (effects, traits) = self.summarise(op, args, ty);
         let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u16);

@@ -12,6 +12,7 @@ pub mod names;
 mod operator;
 pub mod print;
 mod program;
+mod spans;
 mod stmt;
 mod types;
 pub mod verify;

@@ -69,14 +69,14 @@ fn step(source: &Arc<Source>, span: Span) -> Result<Step, Diagnostic> {
     Ok(Step { text: text.into(), action })
 }
 
-/// The parts between the commas that are not in parentheses, trimmed. Empty ones are dropped.
+/// The parts between the commas that are not in parentheses or quotes, trimmed. Empty ones are dropped.
 fn split(source: &Source, span: Span) -> Result<Vec<Span>, Diagnostic> {
     let unbalanced = |at: u32| {
         Diagnostic::error(Code::PassList, "the parentheses in this list do not pair up")
             .label(Span::new(at, at + 1), "this has no partner")
     };
     let (mut parts, mut open, mut start) = (Vec::new(), Vec::new(), span.start);
-    for (at, byte) in (span.start..).zip(source.slice(span).bytes().chain([b','])) {
+    for (at, byte) in unquoted(source, span)?.into_iter().chain([(span.end, b',')]) {
         match byte {
             b'(' => open.push(at),
             b')' => _ = open.pop().ok_or_else(|| unbalanced(at))?,
@@ -90,4 +90,22 @@ fn split(source: &Source, span: Span) -> Result<Vec<Span>, Diagnostic> {
         }
     }
     open.pop().map_or(Ok(parts), |at| Err(unbalanced(at)))
+}
+
+/// The bytes that a shell would take as neither quoted nor escaped, with their offsets.
+fn unquoted(source: &Source, span: Span) -> Result<Vec<(u32, u8)>, Diagnostic> {
+    let (mut plain, mut quote) = (Vec::new(), None);
+    let mut bytes = (span.start..).zip(source.slice(span).bytes());
+    while let Some((at, byte)) = bytes.next() {
+        match (quote, byte) {
+            (None | Some((_, b'"')), b'\\') => _ = bytes.next(),
+            (None, b'"' | b'\'') => quote = Some((at, byte)),
+            (None, _) => plain.push((at, byte)),
+            (Some((_, opener)), _) if opener == byte => quote = None,
+            (Some(_), _) => {}
+        }
+    }
+    let Some((at, _)) = quote else { return Ok(plain) };
+    Err(Diagnostic::error(Code::PassList, "a quote in this list is not closed")
+        .label(Span::new(at, at + 1), "this has no partner"))
 }

@@ -6,6 +6,7 @@ mod const_prop;
 mod cse;
 mod dce;
 mod early_free;
+mod exec;
 mod flatten;
 mod gvn;
 mod inline;
@@ -28,6 +29,7 @@ mod verify_ssa;
 
 use std::rc::Rc;
 
+pub use self::exec::interrupt;
 use self::list::{Request, Step};
 pub use self::pipeline::Pipeline;
 pub use self::remarks::{Remark, Verdict};
@@ -81,6 +83,8 @@ pub const PASSES: &[Pass] = &[
     pass!("fuse", "fuse(LOOP, LOOP)"; "loops/fuse.rs"; loops::fuse::configure),
     pass!("distribute", "distribute(LOOP)"; "loops/distribute.rs"; loops::distribute::configure),
     pass!("parallelize", "parallelize(LOOP)"; "loops/parallelize.rs"; loops::parallelize::configure),
+    pass!("exec", "exec(CMD)"; "exec/mod.rs"; exec::configure),
+    pass!("exec-text", "exec-text(CMD)"; "exec/text.rs"; exec::text::configure),
 ];
 
 pub fn find(name: &str) -> Option<&'static Pass> {

@@ -24,8 +24,9 @@ pub struct Context {
     pub again: bool,
     pub assumptions: Vec<Assumption>,
     /// How long a child process may run.
-    #[expect(dead_code, reason = "no pass starts one yet")]
     pub time_limit: Duration,
+    /// A pass that gives the functions new arenas says here whether it changed them, since old ids mean nothing there.
+    pub replaced: Option<bool>,
 }
 
 /// That a parameter equals an expression of the function's inputs. A pass that needs this says so.
@@ -84,11 +85,11 @@ pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outco
         effects::refresh(program, &calls);
         // Nodes never change, so a copy of the statements is a copy of the old code.
         let before: Vec<Block> = program.functions.iter().map(|function| function.body.clone()).collect();
-        let mut context = Context { remarks, calls, again: false, assumptions, time_limit };
+        let mut context = Context { remarks, calls, again: false, assumptions, time_limit, replaced: None };
         (step.action)(program, &mut context)?;
         (remarks, assumptions) = (context.remarks, context.assumptions);
         let differs = |(old, new): (&Block, &Function)| !Matcher::new(&new.ir, &new.ir).block(old, &new.body);
-        let changed_now = before.iter().zip(&program.functions).any(differs);
+        let changed_now = context.replaced.unwrap_or_else(|| before.iter().zip(&program.functions).any(differs));
         changed |= changed_now;
         if !(changed_now && context.again) {
             break;

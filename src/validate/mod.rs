@@ -11,7 +11,7 @@ pub mod input;
 mod loops;
 mod parting;
 #[cfg(test)]
-mod properties;
+pub mod properties;
 pub mod prove;
 mod reduce;
 #[cfg(test)]

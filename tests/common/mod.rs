@@ -39,6 +39,10 @@ impl Scratch {
         for path in ["hir", "stmt", "py", "repl"].into_iter().flat_map(|extension| files("examples", extension)) {
             fs::copy(&path, scratch.path("examples").join(path.file_name().unwrap())).unwrap();
         }
+        fs::create_dir(scratch.path("examples/passes")).unwrap();
+        for path in files("examples/passes", "py") {
+            fs::copy(&path, scratch.path("examples/passes").join(path.file_name().unwrap())).unwrap();
+        }
         scratch
     }
 

@@ -1,0 +1,86 @@
+//! Runs a pass of your own, in any language, on the JSON form.
+//!
+//! `exec(python3 my_pass.py)` starts the command, gives it the program as JSON
+//! on standard input, and reads the new program from its standard output. That
+//! is checked like any source, and must keep every function and signature.
+//! What the command writes to standard error becomes a remark.
+//!
+//! The command is split into words as a shell would split it, but no shell
+//! reads it. It runs with your rights: irlang does not sandbox it.
+//! [Write your own pass](own-pass.md) has the form, the limits and examples.
+
+mod child;
+pub mod text;
+
+use std::rc::Rc;
+
+pub use self::child::interrupt;
+use self::child::{Command, with_log};
+use super::{Action, Context, Request};
+use crate::diagnostic::{Code, Diagnostic, Sources, words};
+use crate::ir::equal::{same_function, same_signature};
+use crate::ir::{Program, print};
+use crate::json::{self, Origins};
+
+/// Makes a program of what the command wrote.
+type ReadReply<'a> = Box<dyn FnOnce(String) -> Result<Program, Vec<Diagnostic>> + 'a>;
+
+/// A form for programs to travel in: it gives the command's input, and the way to read its output.
+type Form = fn(&Program) -> Result<(String, ReadReply<'_>), Diagnostic>;
+
+pub fn configure(request: &Request) -> Result<Action, Diagnostic> {
+    configure_with(request, |program| {
+        let mut origins = Origins::new();
+        let input = json::write(program, Some(&mut origins))?;
+        let read = move |reply| json::read_reply(&*Sources::default().add("the output", reply)?, &origins);
+        Ok((input, Box::new(read)))
+    })
+}
+
+fn configure_with(request: &Request, form: Form) -> Result<Action, Diagnostic> {
+    let inside = request.source.slice(request.span).split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
+    let command = inside.and_then(Command::parse).ok_or_else(|| request.bad_arguments())?;
+    Ok(Rc::new(move |program, context| run(&command, form, program, context)))
+}
+
+fn run(command: &Command, form: Form, program: &mut Program, context: &mut Context) -> Result<(), Diagnostic> {
+    let (input, read) = form(program)?;
+    let (output, log) = command.run(&input, context.time_limit)?;
+    let result = accept(command, program, output, read).map_err(|error| with_log(error, &log))?;
+    if !log.is_empty() {
+        context.remarks.done(|_| with_log(Diagnostic::remark(format!("{command} finished")), &log));
+    }
+    let is_same = program.functions.iter().zip(&result.functions).all(|(old, new)| same_function(old, new));
+    context.replaced = Some(!is_same);
+    *program = result;
+    Ok(())
+}
+
+/// The program in `output`, if it can stand in for `old`.
+fn accept(command: &Command, old: &Program, output: Vec<u8>, read: ReadReply) -> Result<Program, Diagnostic> {
+    let refusal = |what: &str| Diagnostic::error(Code::PassOutput, format!("{command} {what}"));
+    let output = String::from_utf8(output).map_err(|_| refusal("wrote text that is not UTF-8"))?;
+    if output.trim().is_empty() && !old.to_string().trim().is_empty() {
+        return Err(refusal("wrote nothing").help("a pass writes the whole program to standard output"));
+    }
+    let new = read(output).map_err(|mut errors| {
+        let mut error = errors.swap_remove(0);
+        error.message = format!("{command} gave back an invalid program: {}", error.message);
+        error.code = Some(Code::PassOutput);
+        error
+    })?;
+
+    let names = |program: &Program| program.functions.iter().map(|each| each.name.clone()).collect::<Vec<_>>();
+    if names(old) != names(&new) {
+        let list = |program| words::excerpt(&words::joined(names(program), ", "));
+        let error = refusal("added, dropped or reordered functions");
+        return Err(error.note(format!("before: {}\nafter:  {}", list(old), list(&new))));
+    }
+    if let Some((before, after)) = old.functions.iter().zip(&new.functions).find(|(a, b)| !same_signature(a, b)) {
+        let printer = print::Context::of(old);
+        return Err(refusal(&format!("changed the signature of `{}`", before.name))
+            .label(before.span, "this function")
+            .note(format!("before: {}\nafter:  {}", printer.signature(before), printer.signature(after))));
+    }
+    Ok(new)
+}

@@ -1,0 +1,154 @@
+//! The JSON form, and passes that run in other processes.
+
+mod common;
+
+use common::{Scratch, assert_mentions, files, root};
+
+const PROGRAM: &str = "func main(n: int32 = 3) {\n  allocate a[int32 * 2]\n  print(a[n] + 1) // past the end\n}\n";
+
+/// Version 1 as it was first written. It must always open.
+const STORED: &str = include_str!("json/version1.json");
+
+fn has_python() -> bool {
+    let found = std::process::Command::new("python3").arg("--version").output().is_ok();
+    assert!(found || std::env::var_os("CI").is_none(), "CI needs python3");
+    if !found {
+        // Straight to the stream, since the harness hides what a passing test prints.
+        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: there is no python3\n").unwrap();
+    }
+    found
+}
+
+#[test]
+fn a_stored_file_opens_and_is_written_the_same() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.with_input(&["fmt", "-"], STORED).stdout, include_str!("json/version1.hir"));
+    let file = scratch.write("p.json", STORED);
+    assert_eq!(scratch.expect(0, &["opt", file, "-p", ",", "--emit", "json"]).stdout, STORED);
+}
+
+#[test]
+fn examples_and_dumps_round_trip() {
+    let scratch = Scratch::new();
+    for path in [files("examples", "hir"), files("examples", "stmt"), files("tests/halide/masks", "stmt")].concat() {
+        let path = path.to_str().unwrap();
+        scratch.expect(0, &["opt", path, "-p", ",", "--emit", "json", "-o", "p.json"]);
+        assert_eq!(scratch.expect(0, &["fmt", "p.json"]).stdout, scratch.expect(0, &["fmt", path]).stdout);
+    }
+}
+
+#[test]
+fn errors_in_json_have_a_place_and_a_path() {
+    let scratch = Scratch::new();
+    let print = |arg: &str| format!(r#"{{"kind": "print", "args": [{arg}]}}"#);
+    for (statement, words) in [
+        (r#"{"kind": "lett"}"#.into(), ["not a kind of statement", "body[0].kind"]),
+        (r#"{"kind": "return", "valeu": 1}"#.into(), ["not a field", "body[0].valeu"]),
+        (r#"{"kind": "break", "kind": "break"}"#.into(), ["given twice", "body[0].kind"]),
+        (r#"{"kind": "free"}"#.into(), ["needs the field \"buffer\"", "body[0]"]),
+        (r#"{"kind": "comment", "text": "// a\nprint(1)"}"#.into(), ["not one comment", "body[0].text"]),
+        (r#"{"kind" é}"#.into(), ["not JSON", "`:`"]),
+        (print("1"), ["expected an object", "args[0]"]),
+        (print(r#"{"kind": "name", "name": "x"}"#), ["E0101", "$.functions[0].body[0].args[0]"]),
+        (print(r#"{"kind": "name", "name": "1 + 1"}"#), ["not a valid name", "args[0].name"]),
+        (print(r#"{"kind": "name", "name": "n", "type": "uint8"}"#), ["says uint8", "args[0]"]),
+        (print(r#"{"kind": "const", "value": 256, "type": "uint8"}"#), ["does not fit", "args[0]"]),
+        (print(r#"{"kind": "const", "value": "1, 2"}"#), ["not a number", "args[0].value"]),
+        (print(r#"{"kind": "call", "function": "abs", "args": []}"#), ["not a function", "args[0].function"]),
+        ("[".repeat(600_000), ["E0006", "limit"]),
+    ] {
+        let head = r#"{"format": "irlang", "version": 1, "functions": [{"name": "main", "_mine": 1,"#;
+        let text = format!("{head} \"params\": [{{\"name\": \"n\", \"type\": \"int32\"}}], \"body\": [\n{statement}]}}]}}");
+        let done = scratch.expect(1, &["check", scratch.write("p.json", text)]);
+        assert_mentions(&done.stderr, &["p.json:2:", words[0], words[1]]);
+    }
+    let later = STORED.replacen("\"version\": 1", "\"version\": 2", 1);
+    assert_mentions(&scratch.with_input(&["check", "-"], &later).stderr, &["version 2"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn faults_keep_their_place_or_have_none() {
+    let scratch = Scratch::new();
+    let file = scratch.write("p.hir", PROGRAM);
+    for pass in ["exec(cat)", "exec-text(cat)"] {
+        assert_mentions(&scratch.expect(1, &["run", file, "-p", pass]).stderr, &["out of bounds", "p.hir:3:9"]);
+    }
+    for pass in ["exec-text(sed 's/print(/print(0, /'),cse", r#"exec(sed 's/"at": /&999/g')"#] {
+        let error = scratch.expect(1, &["run", file, "-p", pass]).stderr;
+        assert!(error.contains("out of bounds") && !error.contains("╭"), "{error}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_bad_command_is_explained() {
+    let scratch = Scratch::new();
+    let file = scratch.write("p.hir", PROGRAM);
+    for (pass, words) in [
+        ("exec()", ["E0401", "exec(CMD)"]),
+        ("exec(echo 'a)", ["E0401", "quote"]),
+        ("exec(./missing)", ["E0404", "cannot run"]),
+        ("exec(sh -c 'echo oo\"\"ps >&2; exit 3')", ["exit status 3", "oops"]),
+        ("exec(yes)", ["E0405", "128 MiB"]),
+        ("exec(true)", ["E0406", "wrote nothing"]),
+        ("exec(echo hello)", ["E0406", "line 1, column 1"]),
+        (r#"exec(sed 's/"buffer": "a"/"buffer": "b"/')"#, ["E0406", "$.functions[0].body[1].args[0].args[0]"]),
+        ("exec-text(sed s/a.n./b/)", ["E0406", "line 3"]),
+        ("exec-text(sed s/main/other/)", ["E0406", "dropped"]),
+        ("exec-text(sed 's/= 3/= 4/')", ["E0406", "signature of `main`"]),
+    ] {
+        assert_mentions(&scratch.expect(1, &["opt", file, "-p", pass]).stderr, &words);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn standard_error_is_a_remark_and_input_may_go_unread() {
+    let scratch = Scratch::new();
+    let file = scratch.write("p.hir", "print(1)\n".repeat(20_000));
+    let done = scratch.expect(0, &["opt", file, "--why", "-p", r#"exec-text(sh -c 'echo "print(2)"; expr 6000 + 1 >&2')"#]);
+    assert_eq!(done.stdout, "print(2)\n");
+    assert_mentions(&done.stderr, &["6001"]);
+}
+
+/// Each process holds a named pipe open, so reading it ends only when they all have.
+#[test]
+#[cfg(unix)]
+fn no_process_outlives_an_interruption() {
+    use std::io::Read;
+    use std::process::{Command, Stdio};
+
+    let pass = "exec(sh -c 'exec 3>alive; sleep 600 & kill -INT $PPID; wait')";
+    for args in [&["opt", "p.hir", "-p", pass][..], &["repl", "p.hir"]] {
+        let scratch = Scratch::new();
+        scratch.write("p.hir", PROGRAM);
+        assert!(Command::new("mkfifo").arg(scratch.path("alive")).status().unwrap().success());
+        let script = std::fs::File::open(scratch.path(scratch.write("script", format!(":{pass}\n")))).unwrap();
+        let mut irlang = scratch.command(args).stdin(script).stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
+        std::fs::File::open(scratch.path("alive")).unwrap().read_to_end(&mut Vec::new()).unwrap();
+        assert!(!irlang.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn each_example_pass_does_what_it_says() {
+    if !has_python() {
+        return;
+    }
+    let scratch = Scratch::with_examples();
+    for (name, before, after) in [
+        ("starter", "print(n + 1)", "print(n + 1)"),
+        ("fold", "print(n*1 + (2147483647 + 1), 0 - n)", "print(n + -2147483648, 0 - n)"),
+        ("bad_licm", "for (i, 0, n) { print(a[n]) }", "let hoisted0 = a[n]\n  for"),
+        ("bad_loads", "let x = a[0]; a[0] = n; print(a[0])", "print(x)"),
+        ("bad_inline", "let y = n + 1; let n = 5; print(y)", "let n = 5\n  print(n + 1)"),
+    ] {
+        let file = scratch.write("p.hir", format!("func main(n: int32, a: int32[w]) {{ {before} }}"));
+        let pass = format!("exec(python3 examples/passes/{name}.py)");
+        assert_mentions(&scratch.expect(0, &["opt", file, "-p", &pass]).stdout, &[after]);
+    }
+    let path = root().join("tests/json/version1.hir");
+    let done = scratch.expect(0, &["opt", path.to_str().unwrap(), "-p", "exec(python3 examples/passes/starter.py)"]);
+    assert_eq!(done.stdout, include_str!("json/version1.hir"));
+}
