@@ -58,7 +58,8 @@ fn errors_in_json_have_a_place_and_a_path() {
         ("[".repeat(600_000), ["E0006", "limit"]),
     ] {
         let head = r#"{"format": "irlang", "version": 1, "functions": [{"name": "main", "_mine": 1,"#;
-        let text = format!("{head} \"params\": [{{\"name\": \"n\", \"type\": \"int32\"}}], \"body\": [\n{statement}]}}]}}");
+        let text =
+            format!("{head} \"params\": [{{\"name\": \"n\", \"type\": \"int32\"}}], \"body\": [\n{statement}]}}]}}");
         let done = scratch.expect(1, &["check", scratch.write("p.json", text)]);
         assert_mentions(&done.stderr, &["p.json:2:", words[0], words[1]]);
     }
@@ -94,7 +95,7 @@ fn a_bad_command_is_explained() {
         ("exec(true)", ["E0406", "wrote nothing"]),
         ("exec(echo hello)", ["E0406", "line 1, column 1"]),
         (r#"exec(sed 's/"buffer": "a"/"buffer": "b"/')"#, ["E0406", "$.functions[0].body[1].args[0].args[0]"]),
-        ("exec-text(sed s/a.n./b/)", ["E0406", "line 3"]),
+        ("exec-text(sed s/print/prnt/)", ["E0406", "line 3"]),
         ("exec-text(sed s/main/other/)", ["E0406", "dropped"]),
         ("exec-text(sed 's/= 3/= 4/')", ["E0406", "signature of `main`"]),
     ] {
@@ -107,7 +108,8 @@ fn a_bad_command_is_explained() {
 fn standard_error_is_a_remark_and_input_may_go_unread() {
     let scratch = Scratch::new();
     let file = scratch.write("p.hir", "print(1)\n".repeat(20_000));
-    let done = scratch.expect(0, &["opt", file, "--why", "-p", r#"exec-text(sh -c 'echo "print(2)"; expr 6000 + 1 >&2')"#]);
+    let done =
+        scratch.expect(0, &["opt", file, "--why", "-p", r#"exec-text(sh -c 'echo "print(2)"; expr 6000 + 1 >&2')"#]);
     assert_eq!(done.stdout, "print(2)\n");
     assert_mentions(&done.stderr, &["6001"]);
 }
@@ -125,7 +127,8 @@ fn no_process_outlives_an_interruption() {
         scratch.write("p.hir", PROGRAM);
         assert!(Command::new("mkfifo").arg(scratch.path("alive")).status().unwrap().success());
         let script = std::fs::File::open(scratch.path(scratch.write("script", format!(":{pass}\n")))).unwrap();
-        let mut irlang = scratch.command(args).stdin(script).stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
+        let mut irlang =
+            scratch.command(args).stdin(script).stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
         std::fs::File::open(scratch.path("alive")).unwrap().read_to_end(&mut Vec::new()).unwrap();
         assert!(!irlang.wait().unwrap().success());
     }

@@ -9,7 +9,7 @@ use std::process::{self, Child, ExitStatus};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::diagnostic::{Code, Diagnostic, words};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 
 /// The longest wait between two looks at the child.
@@ -37,7 +37,7 @@ enum Ending {
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "`{}`", words::excerpt(&self.text))
+        write!(f, "`{}`", self.text)
     }
 }
 

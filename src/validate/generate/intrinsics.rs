@@ -11,7 +11,13 @@ impl Generator {
             let builtin = self.pick(&rows)?;
             Some((builtin, self.operand_types(builtin, ty)?))
         })?;
-        let operands: Vec<String> = types.into_iter().map(|operand| self.tree(operand, depth)).collect();
+        // A bare literal would take the type of another operand, so where they differ each states its own.
+        let is_mixed = types.iter().any(|&operand| operand != types[0]);
+        let operand = |ty: Type| match self.tree(ty, depth) {
+            text if is_mixed => format!("({ty})({text})"),
+            text => text,
+        };
+        let operands: Vec<String> = types.into_iter().map(operand).collect();
         Some(format!("(({ty}){}({}))", builtin.row().name, operands.join(", ")))
     }
 
