@@ -148,3 +148,17 @@ fn checks_assume_what_substitute_does() {
     assert_mentions(&said, &["same behaviour on", "where what `substitute` assumed holds"]);
     assert!(!said.to_lowercase().contains("different"), "{said}");
 }
+
+#[test]
+fn the_cache_adds_a_counter_only_when_asked() {
+    let scratch = Scratch::new();
+    scratch.write("double.hir", DOUBLE);
+    let run = |status, flags: &[&str]| {
+        scratch.expect(status, &[&["run", "double.hir", "--in", "a=random:16x16"], flags].concat()).stderr
+    };
+    assert!(!run(0, &["--stats"]).contains("cache_misses"));
+    assert!(run(0, &["--cache"]).ends_with("cache_misses              32\n"));
+    // The two buffers are a whole cache apart, so with one way each access evicts the other's line.
+    assert_mentions(&run(0, &["--cache=1K,1,64", "--stats=json"]), &["\"cache_misses\":512"]);
+    assert_mentions(&run(2, &["--cache=1K,1,60"]), &["power of two"]);
+}

@@ -102,6 +102,21 @@ mod terminal {
     }
 
     #[test]
+    fn loops_are_completed_in_the_parentheses_of_a_pass() {
+        let scratch = Scratch::new();
+        let mut session = start(&scratch);
+        converse(
+            &mut session,
+            "let rows = 2; for (row, 0, rows) { for (col, 0, 2) { } }; for (col, 40, 3) { print(col) }\r",
+            "42",
+        );
+        converse(&mut session, ":split(ro\t, 2)\r", "row.o");
+        converse(&mut session, ":apply cse, unroll(co\t2)\r", "(:why)");
+        session.send_control('d').unwrap();
+        assert!(!session.exp_eof().unwrap().contains("error"));
+    }
+
+    #[test]
     fn ctrl_c_stops_a_run_and_history_outlives_the_session() {
         let scratch = Scratch::new();
         let mut session = start(&scratch);
@@ -120,4 +135,12 @@ mod terminal {
 fn a_formula_keeps_the_statements_typed_before_it() {
     let done = Scratch::new().with_input(&[], "let x = 2\nx + y\na*b\nprint(x*21)\n");
     assert!(done.stdout.ends_with("\n42\n"), "{done:?}");
+}
+
+#[test]
+fn the_cache_setting_reaches_both_kinds_of_counters() {
+    let done = script(":cache 1K,2,8\nallocate a[int64 * 3]\na[2] = 1\n:stats\n:dce\n:cache 7\n:cache off\n:stats\n");
+    assert_mentions(&done.stdout, &["1,024 bytes, 2-way, 8-byte lines", "cache_misses 1 -> 0"]);
+    assert_eq!(done.stdout.matches("cache_misses").count(), 2);
+    assert_mentions(&done.stderr, &["SIZE,WAYS,LINE"]);
 }

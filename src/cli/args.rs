@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::engine::{Inputs, Limits};
+use crate::diagnostic::words;
+use crate::engine::{CacheShape, Inputs, Limits};
 use crate::ir::Scalar;
 use crate::report::views;
 use crate::validate::prove::Settings;
@@ -127,6 +128,9 @@ pub struct RunArgs {
     /// Show the counters, before and after if passes ran
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "human")]
     pub stats: Option<Format>,
+    /// Count the misses of a model cache too, and show the counters [default: 32K,8,64]
+    #[arg(long, value_name = "SIZE,WAYS,LINE", num_args = 0..=1, require_equals = true)]
+    pub cache: Option<Option<CacheShape>>,
     /// Run this many times, and report the best time in --stats=json
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub repeat: u32,
@@ -288,10 +292,5 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn bytes(text: &str) -> Result<u64, &'static str> {
-    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|&name| name == unit.trim().to_uppercase().trim_end_matches(['I', 'B']));
-    let size = digits.parse::<u64>().ok().zip(power).and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
-    size.ok_or("expected a whole number of bytes, perhaps followed by K, M or G")
+    words::read_bytes(text).ok_or("expected a whole number of bytes, perhaps followed by K, M or G")
 }

@@ -18,14 +18,22 @@ const KEYWORDS: &str = "allocate assert break continue else false for free func 
 
 pub struct Assistant {
     names: Vec<String>,
+    loops: Vec<String>,
     has_colour: bool,
     paths: FilenameCompleter,
 }
 
 impl Assistant {
-    pub fn new(names: Vec<String>, has_colour: bool) -> Assistant {
-        Assistant { names, has_colour, paths: FilenameCompleter::new() }
+    pub fn new(names: Vec<String>, loops: Vec<String>, has_colour: bool) -> Assistant {
+        Assistant { names, loops, has_colour, paths: FilenameCompleter::new() }
     }
+}
+
+/// Whether the pass is a loop transformation, whose usage names a loop.
+fn takes_loops(name: &str) -> bool {
+    PASSES.iter().any(|pass| {
+        pass.name == name && pass.usage.iter().any(|usage| usage.contains("(LOOP") || usage.contains("(OUTER"))
+    })
 }
 
 impl rustyline::Helper for Assistant {}
@@ -40,16 +48,21 @@ impl Completer for Assistant {
     fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
         let typed = &line[..cursor];
         let command = typed.trim_start().strip_prefix(':');
-        let in_word = |c: char| c.is_alphanumeric() || "_.$".contains(c) || c == '-' && command.is_some();
+        let in_word = |c: char| c.is_alphanumeric() || "_.$".contains(c) || "-#".contains(c) && command.is_some();
         let (before, word) = typed.split_at(typed.trim_end_matches(in_word).len());
         let name = command.and_then(|text| text.split_whitespace().next());
         let argument = COMMANDS.iter().find(|command| Some(command.name()) == name).map(|command| command.argument);
         let passes = PASSES.iter().map(|pass| pass.name);
         let names = self.names.iter().map(String::as_str);
+        let open_pass = before.rsplit_once('(').filter(|(_, inside)| command.is_some() && !inside.contains(')'));
+        let open_pass = open_pass.and_then(|(head, _)| head.trim_end().rsplit([':', ',', ' ']).next());
         let mut choices: Vec<&str> = match argument {
             _ if before.trim() == ":" => COMMANDS.iter().map(|command| command.name()).chain(passes).collect(),
             Some(Argument::Path) if matches!(name, Some("in" | "out")) && !typed.contains('=') => names.collect(),
             Some(Argument::Path) => return self.paths.complete_path(line, cursor),
+            _ if open_pass.is_some_and(takes_loops) => self.loops.iter().map(String::as_str).collect(),
+            Some(Argument::Passes) if open_pass.is_some() => names.collect(),
+            Some(Argument::Switch) => vec!["on", "off"],
             Some(Argument::Passes) => passes.collect(),
             Some(Argument::Topic) => manual::topics().collect(),
             Some(Argument::View) if before.split_whitespace().any(|word| views::find(word).is_ok()) => vec!["--dot"],

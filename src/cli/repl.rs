@@ -103,7 +103,11 @@ impl Repl<'_> {
         // The history is a convenience: a home that cannot be read or written does not stop the REPL.
         let history = history_file().inspect(|path| _ = editor.load_history(path));
         while !self.has_quit {
-            editor.set_helper(Some(Assistant::new(self.session.names(), self.output.has_colour())));
+            editor.set_helper(Some(Assistant::new(
+                self.session.names(),
+                self.session.loop_names(),
+                self.output.has_colour(),
+            )));
             match editor.readline(&format!("[{}]> ", self.session.version_number())) {
                 Ok(text) => {
                     history.iter().for_each(|path| _ = editor.append_history(path));

@@ -67,3 +67,12 @@ pub fn plain_spelling(typographic: char) -> Option<String> {
     };
     Some(plain.into())
 }
+
+/// A number of bytes, such as `512`, `32K` or `2GiB`.
+pub fn read_bytes(text: &str) -> Option<u64> {
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|&name| name == unit.trim().to_uppercase().trim_end_matches(['I', 'B']));
+    digits.parse::<u64>().ok().zip(power).and_then(|(number, power)| number.checked_mul(1 << (10 * power)))
+}

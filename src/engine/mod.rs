@@ -1,15 +1,19 @@
 //! Running programs: what a run is given, and what it gives back.
 
 mod buffer;
+mod cache;
 mod counters;
 mod formats;
 mod inputs;
 mod interp;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use buffer::Buffer;
+pub use cache::CacheShape;
 pub use counters::Counters;
 pub use inputs::Inputs;
 pub use interp::Executable;
@@ -44,13 +48,29 @@ impl Default for Limits {
 
 /// Something that a watched run does.
 #[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "each watcher reads only the fields that concern it")]
 pub enum Event {
     /// One lane of a load or store. The entry's buffers are numbered from 0, and a freed buffer's number is used again.
     Access {
         span: Span,
         buffer: u32,
         index: u64,
+        element_bytes: u8,
         is_store: bool,
+    },
+    /// A `new` or an `allocate`, after `steps` loop iterations and calls. The entry's buffers have none.
+    Allocate {
+        span: Span,
+        buffer: u32,
+        bytes: u64,
+        steps: u64,
+    },
+    /// A `free`, or the end of an `allocate`'s block. A buffer that is live when the run ends may have none.
+    Release {
+        span: Span,
+        buffer: u32,
+        bytes: u64,
+        steps: u64,
     },
     Print {
         span: Span,
@@ -63,7 +83,18 @@ pub enum Event {
 pub struct Run {
     /// What was done up to the end, or up to the fault.
     pub counters: Counters,
+    /// Only if the run had a cache: see [`Executable::with_cache`].
+    pub cache_misses: Option<u64>,
+    /// How often each instruction began, for [`Executable::executions`].
+    begun: Vec<u64>,
     /// The arguments, with the buffers as the run left them.
     pub arguments: Vec<Argument>,
     pub result: Result<(), Diagnostic>,
+}
+
+impl Run {
+    /// Each counter with its name, and last the cache's misses if they were counted.
+    pub fn named_counters(&self) -> Vec<(&'static str, u64)> {
+        self.counters.named().into_iter().chain(self.cache_misses.map(|misses| ("cache_misses", misses))).collect()
+    }
 }

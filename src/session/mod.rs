@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 pub use self::commands::{Argument, COMMANDS};
 use self::history::{History, Version};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
-use crate::engine::{Inputs, Limits};
+use crate::engine::{CacheShape, Inputs, Limits};
 use crate::halide::{Hints, LoopBounds};
 use crate::ir::{Program, Scalar, walk};
 use crate::passes::Remark;
@@ -53,6 +53,7 @@ pub struct Session {
     pub loop_bounds: Option<LoopBounds>,
     history: History,
     inputs: Inputs,
+    cache: Option<CacheShape>,
     file: Option<PathBuf>,
     /// Those of the last pass, even if it changed nothing and so made no version.
     remarks: Vec<Remark>,
@@ -72,6 +73,7 @@ impl Session {
             loop_bounds: None,
             history,
             inputs,
+            cache: None,
             file,
             remarks,
             draft,

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::commands::as_path;
 use super::{Answer, Session, refuse, say};
 use crate::diagnostic::{Code, Diagnostic, words};
-use crate::engine::{Executable, Inputs, Run};
+use crate::engine::{CacheShape, Executable, Inputs, Run};
 use crate::ir::{FuncId, Function, Program};
 use crate::report::counters;
 
@@ -29,8 +29,18 @@ impl Session {
     }
 
     pub(super) fn execute(&self, program: &Program, entry: FuncId, output: &mut dyn Write) -> Result<Run, Diagnostic> {
+        self.execute_with(None, program, entry, output)
+    }
+
+    fn execute_with(
+        &self,
+        cache: Option<CacheShape>,
+        program: &Program,
+        entry: FuncId,
+        output: &mut dyn Write,
+    ) -> Result<Run, Diagnostic> {
         let arguments = self.inputs_for(&program[entry]).bind(&program[entry]).map_err(Diagnostic::for_repl)?;
-        let run = Executable::new(program).run(entry, arguments, &self.limits, output);
+        let run = Executable::with_cache(program, cache).run(entry, arguments, &self.limits, output);
         run.result.clone().map(|()| run)
     }
 
@@ -48,11 +58,25 @@ impl Session {
 
     pub(super) fn stats(&mut self) -> Answer {
         let (id, entry) = self.entry(self.program())?;
-        let now = self.execute(self.program(), id, &mut io::sink())?.counters;
+        let now = self.execute_with(self.cache, self.program(), id, &mut io::sink())?;
         let first = &self.history.get(0).program;
         let comparable = first.find(&entry.name).filter(|_| self.history.position() > 0);
-        let before = comparable.and_then(|id| self.execute(first, id, &mut io::sink()).ok());
-        say(counters::table(before.as_ref().map(|run| &run.counters), &now))
+        let before = comparable.and_then(|id| self.execute_with(self.cache, first, id, &mut io::sink()).ok());
+        say(counters::table(before.as_ref(), &now))
+    }
+
+    /// `:cache` alone only shows the setting.
+    pub(super) fn set_cache(&mut self, setting: &str) -> Answer {
+        self.cache = match setting {
+            "" => self.cache,
+            "on" => Some(CacheShape::default()),
+            "off" => None,
+            shape => match shape.parse() {
+                Ok(shape) => Some(shape),
+                Err(cause) => return refuse(cause, "write `:cache on`, `:cache off` or `:cache 32K,8,64`"),
+            },
+        };
+        say(self.cache.map_or("cache: off\n".into(), |shape| format!("cache: {shape}\n")))
     }
 
     pub(super) fn set_entry(&mut self, name: &str) -> Answer {

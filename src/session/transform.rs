@@ -1,20 +1,40 @@
 //! Applying passes, and saying what they changed and saved.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use super::{Answer, Session, refuse, say};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{Executable, Limits};
-use crate::ir::Program;
+use crate::ir::{Loop, Program, StmtKind, Text, names, walk};
 use crate::passes::{Options, Pipeline};
 use crate::report::diff::Listing;
 use crate::report::{self, counters};
 
-/// The steps that a run for the line of counters may take, so that the reply stays quick.
-const QUICK_STEPS: u64 = 5_000_000;
+/// The steps that a run for the line of counters may take on sample inputs, so that the reply stays quick.
+const SAMPLE_STEPS: u64 = 5_000_000;
+/// Inputs that the user chose are worth a longer wait: this multiplies matrices that outgrow the cache.
+const CHOSEN_STEPS: u64 = 20_000_000;
 const LINE_WIDTH: usize = 79;
 
 impl Session {
+    /// What a loop transformation may call each loop, for completion: `x`, or `x#1` and `x#2` if there are two.
+    pub fn loop_names(&self) -> Vec<String> {
+        let mut counts: BTreeMap<Text, usize> = BTreeMap::new();
+        for function in &self.program().functions {
+            let renamed = BTreeMap::from_iter(names::clashes(function));
+            walk::for_each_stmt(&function.body, &mut |stmt| {
+                if let StmtKind::For(Loop { var, .. }) = stmt.kind {
+                    *counts.entry(renamed.get(&var).unwrap_or(&function.ir[var].name).clone()).or_default() += 1;
+                }
+            });
+        }
+        let forms = |(name, count): (Text, usize)| {
+            (1..=count).map(move |number| if count == 1 { name.to_string() } else { format!("{name}#{number}") })
+        };
+        counts.into_iter().flat_map(forms).collect()
+    }
+
     pub(super) fn apply(&mut self, list: &str) -> Answer {
         let pipeline = Pipeline::parse(list, &mut self.sources)?;
         self.transform(&pipeline, &format!(":{list}"))
@@ -62,10 +82,12 @@ impl Session {
         let bound =
             self.entry(after).and_then(|(id, entry)| Ok((id, self.inputs_for(entry).bind_with_samples(entry)?)));
         let Ok((entry, (arguments, made_up))) = bound else { return Ok(vec!["no counters: `:run` says why".into()]) };
-        let limits = Limits { max_steps: QUICK_STEPS.min(self.limits.max_steps), ..self.limits.clone() };
+        let steps = if made_up { SAMPLE_STEPS } else { CHOSEN_STEPS };
+        let limits = Limits { max_steps: steps.min(self.limits.max_steps), ..self.limits.clone() };
         let mut counted = Vec::new();
         for program in [self.program(), after] {
-            let run = Executable::new(program).run(entry, arguments.clone(), &limits, &mut io::sink());
+            let run =
+                Executable::with_cache(program, self.cache).run(entry, arguments.clone(), &limits, &mut io::sink());
             match run.result {
                 Err(error) if error.code == Some(Code::Interrupted) => return Err(error),
                 Err(error) if error.code == Some(Code::OutOfSteps) => {
@@ -73,7 +95,7 @@ impl Session {
                 }
                 Err(_) if made_up => return Ok(vec!["no counters: give it inputs with `:arg` and `:in`".into()]),
                 Err(_) => return Ok(vec!["no counters: `:run` says why".into()]),
-                Ok(()) => counted.push(run.counters),
+                Ok(()) => counted.push(run),
             }
         }
         let mut parts = counters::changes(&counted[0], &counted[1]);

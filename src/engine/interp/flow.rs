@@ -9,8 +9,10 @@ use super::machine::Machine;
 use crate::engine::Counters;
 use crate::ir::FuncId;
 
+/// The counters, and how often each instruction began.
+///
 /// `faulted` says that the machine's current instruction was begun but not completed.
-pub fn count(machine: &Machine, entry: FuncId, faulted: bool) -> Counters {
+pub fn count(machine: &Machine, entry: FuncId, faulted: bool) -> (Counters, Vec<u64>) {
     let (code, heap) = (machine.code, &machine.heap);
     let mut arrivals = vec![0u64; code.instrs.len()];
     arrivals[code.routines[entry.index()].start as usize] = 1;
@@ -26,7 +28,8 @@ pub fn count(machine: &Machine, entry: FuncId, faulted: bool) -> Counters {
     let Counters { mut ops, mut loads, mut stores, mut branches, mut calls, .. } = Counters::default();
     let mut fell_through = 0;
     for (pc, (instr, site)) in code.instrs.iter().zip(&code.sites).enumerate() {
-        let begun = fell_through + arrivals[pc];
+        arrivals[pc] += fell_through;
+        let begun = arrivals[pc];
         let finished = begun - unfinished[pc];
         ops += begun * u64::from(site.cost.ops);
         branches += begun * u64::from(site.cost.branches);
@@ -46,5 +49,5 @@ pub fn count(machine: &Machine, entry: FuncId, faulted: bool) -> Counters {
     }
     let iterations = machine.steps() - calls;
     let (heap_allocs, stack_allocs, peak_bytes) = (heap.heap_allocs, heap.stack_allocs, heap.peak_bytes);
-    Counters { ops, loads, stores, branches, iterations, calls, heap_allocs, stack_allocs, peak_bytes }
+    (Counters { ops, loads, stores, branches, iterations, calls, heap_allocs, stack_allocs, peak_bytes }, arrivals)
 }

@@ -3,6 +3,8 @@
 //! A buffer lives in a slot, which is reused once it is freed. A reference is the slot's position in its low half and
 //! the slot's generation in its high half, so one that is stale never equals one that is live.
 
+use std::collections::VecDeque;
+
 use super::bytecode::Pc;
 use super::fault::{Fault, Life};
 use crate::ir::{Memory, Scalar};
@@ -37,6 +39,13 @@ struct Slot {
     history: Vec<(u32, Life)>,
 }
 
+/// The start or the end of a buffer's life.
+pub struct Change {
+    pub buffer: u32,
+    pub bytes: u64,
+    pub is_release: bool,
+}
+
 pub struct Heap {
     /// The first is empty for ever, so that no index is in bounds of null.
     slots: Vec<Slot>,
@@ -51,10 +60,17 @@ pub struct Heap {
     pub peak_bytes: u64,
     pub heap_allocs: u64,
     pub stack_allocs: u64,
+    /// In a watched run, the changes that the watcher has not heard of yet.
+    pub journal: Option<VecDeque<Change>>,
 }
 
 fn position(reference: u64) -> usize {
     reference as u32 as usize
+}
+
+/// What a watcher calls a live buffer. The first slot is null's.
+pub fn number(reference: u64) -> u32 {
+    reference as u32 - 1
 }
 
 fn generation(reference: u64) -> u32 {
@@ -63,10 +79,22 @@ fn generation(reference: u64) -> u32 {
 
 impl Heap {
     pub fn new(max_memory: u64) -> Heap {
-        let (vacant, scoped, stacked) = Default::default();
+        let (vacant, scoped, stacked, journal) = Default::default();
         let [charged, live_bytes, peak_bytes, heap_allocs, stack_allocs] = [0; 5];
         let slots = vec![Slot::default()];
-        Heap { slots, vacant, scoped, stacked, max_memory, charged, live_bytes, peak_bytes, heap_allocs, stack_allocs }
+        Heap {
+            slots,
+            vacant,
+            scoped,
+            stacked,
+            max_memory,
+            charged,
+            live_bytes,
+            peak_bytes,
+            heap_allocs,
+            stack_allocs,
+            journal,
+        }
     }
 
     /// Counts `wanted` more bytes against the limit.
@@ -109,6 +137,9 @@ impl Heap {
         }
         self.live_bytes += size;
         self.peak_bytes = self.peak_bytes.max(self.live_bytes);
+        if let Some(journal) = &mut self.journal {
+            journal.push_back(Change { buffer: number(slot.reference), bytes: size, is_release: false });
+        }
         Ok(slot.reference)
     }
 
@@ -150,6 +181,9 @@ impl Heap {
         let size = std::mem::take(&mut slot.bytes).len() as u64;
         self.live_bytes -= size;
         self.charged -= size + BUFFER_OVERHEAD;
+        if let Some(journal) = &mut self.journal {
+            journal.push_back(Change { buffer: number(reference), bytes: size, is_release: true });
+        }
         if slot.owner == Owner::Block(Memory::Stack) {
             self.stacked.pop();
         }

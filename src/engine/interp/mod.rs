@@ -13,8 +13,11 @@ mod report;
 
 use std::io;
 
-use super::{Argument, Counters, Event, Limits, Run};
-use crate::diagnostic::{Code, Diagnostic, words};
+use rustc_hash::FxHashMap;
+
+use super::cache::Cache;
+use super::{Argument, CacheShape, Counters, Event, Limits, Run};
+use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::{FuncId, Function, Param, Program};
 use bytecode::{Bytecode, Instr, Service};
 use machine::Machine;
@@ -22,11 +25,12 @@ use machine::Machine;
 /// A program that is ready to run, any number of times.
 pub struct Executable<'p> {
     code: Bytecode<'p>,
+    cache: Option<CacheShape>,
 }
 
 impl<'p> Executable<'p> {
     pub fn new(program: &'p Program) -> Executable<'p> {
-        Executable { code: compile::compile(program) }
+        Executable { code: compile::compile(program), cache: None }
     }
 
     /// For [`Executable::watch`]. Every load and store takes the slow, general path.
@@ -37,12 +41,20 @@ impl<'p> Executable<'p> {
                 *instr = Instr::Service(Service::Access);
             }
         }
-        Executable { code }
+        Executable { code, cache: None }
+    }
+
+    /// One whose runs also count the misses of `cache`, if there is one.
+    pub fn with_cache(program: &'p Program, cache: Option<CacheShape>) -> Executable<'p> {
+        if cache.is_some() { Executable { cache, ..Executable::watched(program) } } else { Executable::new(program) }
     }
 
     /// Calls `entry` with an argument for each parameter. Writes what it prints, then the value that it returns.
     pub fn run(&self, entry: FuncId, arguments: Vec<Argument>, limits: &Limits, output: &mut dyn io::Write) -> Run {
-        self.execute(entry, arguments, limits, output, None)
+        match self.cache {
+            Some(_) => self.watch(entry, arguments, limits, output, &mut |_| {}),
+            None => self.execute(entry, arguments, limits, output, None),
+        }
     }
 
     /// As [`Executable::run`], and tells `watcher` what happens.
@@ -54,7 +66,28 @@ impl<'p> Executable<'p> {
         output: &mut dyn io::Write,
         watcher: &mut dyn FnMut(Event),
     ) -> Run {
-        self.execute(entry, arguments, limits, output, Some(watcher))
+        let Some(shape) = self.cache else { return self.execute(entry, arguments, limits, output, Some(watcher)) };
+        let mut cache = Cache::new(shape, &arguments);
+        let mut both = |event| {
+            cache.observe(event);
+            watcher(event);
+        };
+        let run = self.execute(entry, arguments, limits, output, Some(&mut both));
+        Run { cache_misses: Some(cache.misses), ..run }
+    }
+
+    /// How often each piece of the source ran in one of this program's runs, in the order of the text.
+    ///
+    /// A piece may be several instructions, and passes may have copied it. Its count is that of the busiest one.
+    #[allow(dead_code, reason = "the basis of a profile, which no command shows")]
+    pub fn executions(&self, run: &Run) -> Vec<(Span, u64)> {
+        let mut counts: FxHashMap<Span, u64> = FxHashMap::default();
+        for (site, &begun) in self.code.sites.iter().zip(&run.begun).filter(|(site, _)| site.span != Span::NONE) {
+            counts.entry(site.span).and_modify(|count| *count = begun.max(*count)).or_insert(begun);
+        }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_unstable_by_key(|(span, _)| (span.start, span.end));
+        counts
     }
 
     fn execute(
@@ -67,20 +100,27 @@ impl<'p> Executable<'p> {
     ) -> Run {
         let function = &self.code.program[entry];
         if let Err(mismatch) = check_arguments(function, &arguments) {
-            return Run { counters: Counters::default(), arguments, result: Err(mismatch) };
+            return Run {
+                counters: Counters::default(),
+                cache_misses: None,
+                begun: vec![],
+                arguments,
+                result: Err(mismatch),
+            };
         }
         let mut machine = Machine::new(&self.code, limits, output);
+        machine.heap.journal = watcher.is_some().then(Default::default);
         machine.watcher = watcher.map(|watcher| watcher as &mut dyn FnMut(Event));
-        let (counters, result) = match machine.enter(entry, &mut arguments) {
+        let ((counters, begun), result) = match machine.enter(entry, &mut arguments) {
             Ok(()) => {
                 let outcome = machine.run(function.returns);
-                let counters = flow::count(&machine, entry, outcome.is_err());
-                (counters, outcome.map_err(|fault| report::explain(&machine, fault)))
+                let counts = flow::count(&machine, entry, outcome.is_err());
+                (counts, outcome.map_err(|fault| report::explain(&machine, fault)))
             }
-            Err(fault) => (Counters::default(), Err(report::explain(&machine, fault))),
+            Err(fault) => (Default::default(), Err(report::explain(&machine, fault))),
         };
         machine.give_back(&mut arguments);
-        Run { counters, arguments, result }
+        Run { counters, cache_misses: None, begun, arguments, result }
     }
 }
 

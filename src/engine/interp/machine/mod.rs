@@ -128,6 +128,7 @@ impl<'r> Machine<'r> {
                 Pause::Service(service) => {
                     self.announce_access();
                     self.serve(service)?;
+                    self.announce_lifetimes();
                     self.pc += 1;
                 }
                 Pause::OutOfFuel => self.refuel()?,

@@ -3,16 +3,33 @@
 use super::Machine;
 use super::service::{active_lanes, flat_index};
 use crate::engine::Event;
+use crate::engine::interp::heap::{Change, number};
 
 impl Machine<'_> {
     /// Before the current instruction, since a load may overwrite its own index.
     pub(super) fn announce_access(&mut self) {
         let (Some(watcher), Some(access)) = (&mut self.watcher, self.code.access_at(self.pc)) else { return };
         let (frame, span) = (&self.registers[self.base..], self.code.sites[self.pc].span);
-        // The first slot is null's.
-        let buffer = (frame[access.buffer as usize] as u32).wrapping_sub(1);
-        for index in active_lanes(access, frame).filter_map(|lane| flat_index(access, frame, lane)) {
-            watcher(Event::Access { span, buffer, index, is_store: access.is_store });
+        let reference = frame[access.buffer as usize];
+        let Ok(length) = self.heap.length(reference, access.element) else { return };
+        let (buffer, element_bytes) = (number(reference), access.element.bytes() as u8);
+        for lane in active_lanes(access, frame) {
+            // The run is about to fault at a lane that is out of bounds.
+            let Some(index) = flat_index(access, frame, lane).filter(|&index| index < length as u64) else { return };
+            watcher(Event::Access { span, buffer, index, element_bytes, is_store: access.is_store });
+        }
+    }
+
+    /// After the current instruction: the buffers that it made or released.
+    pub(super) fn announce_lifetimes(&mut self) {
+        let steps = self.steps();
+        let (Some(watcher), Some(journal)) = (&mut self.watcher, &mut self.heap.journal) else { return };
+        let span = self.code.sites[self.pc].span;
+        while let Some(Change { buffer, bytes, is_release }) = journal.pop_front() {
+            watcher(match is_release {
+                true => Event::Release { span, buffer, bytes, steps },
+                false => Event::Allocate { span, buffer, bytes, steps },
+            });
         }
     }
 
