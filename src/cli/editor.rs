@@ -31,9 +31,7 @@ impl Assistant {
 
 /// Whether the pass is a loop transformation, whose usage names a loop.
 fn takes_loops(name: &str) -> bool {
-    PASSES.iter().any(|pass| {
-        pass.name == name && pass.usage.iter().any(|usage| usage.contains("(LOOP") || usage.contains("(OUTER"))
-    })
+    PASSES.iter().any(|pass| pass.name == name && pass.usage.iter().any(|usage| usage.contains("(LOOP")))
 }
 
 impl rustyline::Helper for Assistant {}

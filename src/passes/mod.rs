@@ -82,6 +82,7 @@ pub const PASSES: &[Pass] = &[
     pass!("unroll", "unroll(LOOP)", "unroll(LOOP, FACTOR)"; "loops/unroll.rs"; loops::unroll::configure),
     pass!("fuse", "fuse(LOOP, LOOP)"; "loops/fuse.rs"; loops::fuse::configure),
     pass!("distribute", "distribute(LOOP)"; "loops/distribute.rs"; loops::distribute::configure),
+    pass!("vectorize", "vectorize(LOOP, LANES)"; "loops/vectorize/mod.rs"; loops::vectorize::configure),
     pass!("parallelize", "parallelize(LOOP)"; "loops/parallelize.rs"; loops::parallelize::configure),
     pass!("exec", "exec(CMD)"; "exec/mod.rs"; exec::configure),
     pass!("exec-text", "exec-text(CMD)"; "exec/text.rs"; exec::text::configure),

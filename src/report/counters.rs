@@ -1,28 +1,41 @@
 //! The counters of a run, alone or against those of another.
 
 use crate::diagnostic::words::grouped;
-use crate::engine::Run;
+use crate::engine::{Counters, Run};
+
+/// One run, or the sum of several.
+pub trait Counted {
+    fn rows(&self) -> Vec<(&'static str, u64)>;
+}
+
+impl Counted for Run {
+    fn rows(&self) -> Vec<(&'static str, u64)> {
+        self.named_counters()
+    }
+}
+
+impl Counted for Counters {
+    fn rows(&self) -> Vec<(&'static str, u64)> {
+        self.named().into()
+    }
+}
 
 /// A row for each counter, with a column for `before` if there is one.
-pub fn table(before: Option<&Run>, after: &Run) -> String {
+pub fn table<C: Counted>(before: Option<&C>, after: &C) -> String {
     let Some(before) = before else {
-        return after
-            .named_counters()
-            .iter()
-            .map(|&(name, count)| format!("{name:<13}{:>15}\n", grouped(count)))
-            .collect();
+        return after.rows().iter().map(|&(name, count)| format!("{name:<13}{:>15}\n", grouped(count))).collect();
     };
     let row = |((name, old), (_, new)): ((&str, u64), (&str, u64))| {
         let row = format!("{name:<13}{:>15}{:>15}  {}", grouped(old), grouped(new), percentage(old, new));
         format!("{}\n", row.trim_end())
     };
-    let rows: String = before.named_counters().into_iter().zip(after.named_counters()).map(row).collect();
+    let rows: String = before.rows().into_iter().zip(after.rows()).map(row).collect();
     format!("{:<13}{:>15}{:>15}\n{rows}", "", "before", "after")
 }
 
 /// "ops 3,000 -> 2,001 (-33%)" for each counter that differs.
-pub fn changes(before: &Run, after: &Run) -> Vec<String> {
-    let differing = before.named_counters().into_iter().zip(after.named_counters()).filter(|(old, new)| old != new);
+pub fn changes<C: Counted>(before: &C, after: &C) -> Vec<String> {
+    let differing = before.rows().into_iter().zip(after.rows()).filter(|(old, new)| old != new);
     let describe =
         |((name, old), (_, new))| format!("{name} {} -> {} {}", grouped(old), grouped(new), percentage(old, new));
     differing.map(|pair| describe(pair).trim_end().into()).collect()

@@ -43,7 +43,7 @@ impl Behaviour {
     pub fn of(program: &Executable, entry: FuncId, arguments: Vec<Argument>, limits: &Limits) -> Behaviour {
         let input_bytes = buffers(&arguments).map(|buffer| buffer.bytes.len() as u64).sum();
         let mut printed = Capped(vec![]);
-        let Run { counters, arguments, result } = program.run(entry, arguments, limits, &mut printed);
+        let Run { counters, arguments, result, .. } = program.run(entry, arguments, limits, &mut printed);
         let ending = match result {
             Ok(()) => Ending::Finished(arguments),
             Err(error) => match error.code {

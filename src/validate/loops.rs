@@ -202,6 +202,9 @@ fn transformations_of_random_nests_keep_behaviour() {
         "unroll(x)",
         "distribute(x)",
         "fuse(x, j)",
+        "vectorize(x, 2)",
+        "vectorize(y, 2)",
+        "split(x, 4),vectorize(x.i, 3)",
     ];
     let mut met = vec![0; requests.len()];
     for seed in seeds() {
@@ -254,6 +257,7 @@ fn transformations_of_generated_programs_keep_behaviour() {
             "unroll(A, 2)",
             "fuse(A, B)",
             "distribute(A)",
+            "vectorize(A, 2)",
         ];
         for request in requests {
             keeps_behaviour(&text, &request.replace('A', "\0").replace('B', next).replace('\0', this), 6);

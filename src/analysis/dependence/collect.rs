@@ -175,7 +175,7 @@ fn has_jump(stmt: &Stmt) -> bool {
 }
 
 /// In `place = place + a + b`, or the like with another operator that can be regrouped, the node that reads `place`.
-fn accumulator(ir: &Arena, stmt: &Stmt) -> Option<(ExprId, BinaryOp)> {
+pub fn accumulator(ir: &Arena, stmt: &Stmt) -> Option<(ExprId, BinaryOp)> {
     use BinaryOp::*;
     let is_place = |expr: ExprId| match (&stmt.kind, ir[expr].op) {
         (StmtKind::Assign { var, .. }, Op::Var(read)) => *var == read,

@@ -9,7 +9,7 @@ mod pair;
 mod system;
 mod unknowns;
 
-pub use self::collect::nests;
+pub use self::collect::{accumulator, nests};
 use self::pair::Pair;
 use self::unknowns::{Affine, Knowns};
 use super::points_to::Regions;

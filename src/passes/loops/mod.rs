@@ -10,3 +10,4 @@ mod shape;
 pub mod split;
 pub mod tile;
 pub mod unroll;
+pub mod vectorize;
