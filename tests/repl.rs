@@ -144,3 +144,15 @@ fn the_cache_setting_reaches_both_kinds_of_counters() {
     assert_eq!(done.stdout.matches("cache_misses").count(), 2);
     assert_mentions(&done.stderr, &["SIZE,WAYS,LINE"]);
 }
+
+#[test]
+fn the_matrix_product_script_keeps_the_result_and_saves_work() {
+    let done = script(include_str!("../examples/matmul.repl"));
+    assert_eq!((done.code, done.stdout.matches("same behaviour").count()), (0, 4), "{}", done.stdout);
+    let gain = |counter: &str| {
+        let row = done.stdout.lines().rfind(|line| line.starts_with(counter)).unwrap().replace(',', "");
+        let counts: Vec<f64> = row.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+        counts[0] / counts[1]
+    };
+    assert!(gain("cache_misses") >= 5.0 && gain("ops") >= 4.0, "{}", done.stdout);
+}
