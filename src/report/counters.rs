@@ -16,7 +16,7 @@ impl Counted for Run {
 
 impl Counted for Counters {
     fn rows(&self) -> Vec<(&'static str, u64)> {
-        self.named().into()
+        self.named()
     }
 }
 

@@ -6,12 +6,13 @@ Each gets a folder with both dumps, its inputs, Halide's outputs, and case.json,
 
 import json
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import halide as hl
 import numpy as np
 
-x, y, c, xo, yo, xi, yi = (hl.Var(name) for name in "x y c xo yo xi yi".split())
+x, y, c, xo, yo, xi, yi = (hl.Var(name) for name in ["x", "y", "c", "xo", "yo", "xi", "yi"])
 PIPELINES = {}
 
 
@@ -91,7 +92,7 @@ def nested_parallel(case):
 def stack_stages(case):
     source, stages = case.image("signal", "float64", 40), [hl.Func(f"stage{n}") for n in range(4)]
     stages[0][x] = source[x] * 0.5 + case.scalar("bias", hl.Float(64), 0.125)
-    for before, stage in zip(stages, stages[1:]):
+    for before, stage in pairwise(stages):
         stage[x] = before[x] - before[x + 1] * 0.25
     stages[3].split(x, xo, xi, 8)
     for stage in stages[:3]:
