@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::diagnostic::words;
 use crate::engine::{CacheShape, Inputs, Limits};
 use crate::ir::Scalar;
+use crate::limits;
 use crate::report::views;
 use crate::validate::prove::Settings;
 
@@ -84,13 +85,17 @@ pub enum Format {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Engine {
+    /// The interpreter, which needs nothing installed
     Interp,
+    /// Machine code, by way of the system's C compiler
+    Native,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Emit {
     Hir,
     Json,
+    C,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -137,6 +142,9 @@ pub struct RunArgs {
     /// What runs the program
     #[arg(long, default_value = "interp")]
     pub engine: Engine,
+    /// Threads for the native engine's `parallel` loops [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=limits::THREADS.into()))]
+    pub threads: Option<u16>,
 }
 
 #[derive(Args)]

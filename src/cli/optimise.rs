@@ -4,6 +4,7 @@ use super::Status;
 use super::args::{DumpArgs, Emit, OptArgs, PassArgs};
 use super::terminal::{Output, inform};
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::engine::{Inputs, native};
 use crate::ir::Program;
 use crate::passes::{Options, Pipeline};
 use crate::report;
@@ -17,6 +18,7 @@ pub fn opt(mut args: OptArgs, dumps: &DumpArgs, sources: &mut Sources, output: &
     let text = match args.emit {
         Emit::Hir => crate::ir::print::program(&program),
         Emit::Json => crate::json::write(&program, None)?,
+        Emit::C => native::source(&program, Inputs::default().entry(&program)?)?,
     };
     Ok(output.or_file(args.output, &text)?)
 }

@@ -61,6 +61,7 @@ pub enum Code {
     Refused = 421,
 
     Solver = 501,
+    Toolchain = 502,
 }
 
 impl fmt::Display for Code {

@@ -6,6 +6,7 @@ mod counters;
 mod formats;
 mod inputs;
 mod interp;
+pub mod native;
 #[cfg(test)]
 mod tests;
 

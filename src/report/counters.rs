@@ -52,3 +52,7 @@ fn percentage(old: u64, new: u64) -> String {
         _ => format!("({change:+.0}%)"),
     }
 }
+
+pub fn duration(time: std::time::Duration) -> String {
+    format!("{time:.2?}")
+}

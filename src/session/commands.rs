@@ -64,6 +64,7 @@ pub const COMMANDS: &[Command] = &[
     command("goto N", "go to a version", Argument::Other, |session, number, _| session.go_to(number)),
     command("run", "run the program", Argument::None, |session, _, output| session.run(output)),
     command("stats", "its counters, beside those of version 0", Argument::None, |session, _, _| session.stats()),
+    command("time", "its time as machine code, beside the previous version's", Argument::None, |session, _, _| session.time()),
     command("cache [SETTING]", "count cache misses: `on`, `off` or SIZE,WAYS,LINE", Argument::Switch, |session, setting, _| session.set_cache(setting)),
     command("equiv [A [B]]", "check that behaviour was kept; add `--prove`", Argument::Other, |session, request, _| session.equiv(request)),
     command("arg [NAME=VALUE]", "set a parameter, or list the inputs", Argument::Other, |session, pairs, _| session.set("arg", pairs)),

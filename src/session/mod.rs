@@ -8,6 +8,7 @@ mod code;
 mod commands;
 mod history;
 mod running;
+mod timing;
 mod transform;
 
 use std::io::Write;

@@ -134,7 +134,7 @@ fn replace<'a, T>(pairs: &mut Vec<(String, T)>, name: &str, value: &'a str, conv
 
 impl Diagnostic {
     /// The same error, naming REPL commands in place of command-line flags.
-    fn for_repl(self) -> Diagnostic {
+    pub(super) fn for_repl(self) -> Diagnostic {
         let flags = ["arg", "in", "out", "size", "entry"];
         self.reworded(|text| {
             flags.iter().fold(text.into(), |text: String, flag| text.replace(&format!("--{flag}"), &format!(":{flag}")))

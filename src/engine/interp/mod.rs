@@ -124,8 +124,8 @@ impl<'p> Executable<'p> {
     }
 }
 
-/// The bytecode trusts its types, so what comes from outside is checked first.
-fn check_arguments(function: &Function, arguments: &[Argument]) -> Result<(), Diagnostic> {
+/// Both engines trust their types, so what comes from outside is checked first.
+pub(super) fn check_arguments(function: &Function, arguments: &[Argument]) -> Result<(), Diagnostic> {
     if arguments.len() != function.params.len() {
         let wanted = words::count(function.params.len(), "argument");
         let message = format!("`{}` takes {wanted}, but was given {}", function.name, arguments.len());

@@ -1,0 +1,157 @@
+//! Loads compiled code and calls it. This is the only `unsafe` in the crate.
+//!
+//! Rust cannot check a library, so all of it rests on two facts: the library was just built from a [`Unit`], whose C
+//! checks every access, and [`Host`] mirrors `struct host` in `runtime.h`.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::emit::Unit;
+use super::toolchain::{Built, failure};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Argument, Limits};
+use crate::ir::Builtin;
+use crate::ir::builtin::Signature;
+
+/// Stack for the callbacks and the C library, beyond the program's own frames.
+const SPARE_STACK: usize = 1 << 20;
+/// Stack for a program with recursion. A run that needs more is left to the interpreter.
+const RECURSION_STACK: usize = 256 << 20;
+/// The widest vector access is fastest if it stays within a cache line.
+const ALIGNMENT: usize = 64;
+/// A thread takes a parallel loop's iterations in about this many helpings, so that none is left working alone.
+const HELPINGS: i64 = 16;
+
+type Printer<'a> = &'a mut dyn FnMut(usize, &[u64]) -> bool;
+type Task = unsafe extern "C" fn(*const c_void, i32, i32) -> c_int;
+type Entry = unsafe extern "C" fn(&Host, *const u64) -> c_int;
+
+#[repr(C)]
+struct Host<'a> {
+    print: unsafe extern "C" fn(*mut c_void, u32, *const u64, u64) -> c_int,
+    printer: *mut c_void,
+    builtin: unsafe extern "C" fn(&Vec<(Builtin, Signature)>, u32, *const u64) -> u64,
+    builtins: &'a Vec<(Builtin, Signature)>,
+    parallel: unsafe extern "C" fn(Option<&ThreadPool>, Task, *const c_void, i32) -> c_int,
+    pool: Option<&'a ThreadPool>,
+    interrupt: &'a AtomicBool,
+    max_steps: u64,
+    max_memory: u64,
+    stack_bytes: u64,
+}
+
+pub struct Library {
+    entry: Entry,
+    builtins: Vec<(Builtin, Signature)>,
+    /// The threads besides the caller's, if there are any.
+    pool: Option<ThreadPool>,
+    /// The stack that one call of every function needs, and what there is besides for recursion.
+    frames: usize,
+    recursion: usize,
+    _code: libloading::Library,
+}
+
+impl Library {
+    pub fn load(built: &Built, unit: &Unit, threads: Option<u16>) -> Result<Library, Diagnostic> {
+        let cannot_load = |error: libloading::Error| failure(format!("cannot load the compiled program: {error}"));
+        // SAFETY: the library has no initialisers, and nobody else can write to its folder.
+        let code = unsafe { libloading::Library::new(built.path()) }.map_err(cannot_load)?;
+        // SAFETY: `runtime.h` defines it with this type. The pointer is dropped with `code`.
+        let entry = *unsafe { code.get::<Entry>("irlang_run") }.map_err(cannot_load)?;
+        let frames = unit.stack_bytes + SPARE_STACK;
+        let others =
+            threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from) - 1;
+        let pool = (unit.has_threads && others > 0)
+            .then(|| ThreadPoolBuilder::new().num_threads(others).stack_size(frames + SPARE_STACK).build())
+            .transpose()
+            .map_err(|error| failure(format!("cannot start {others} threads: {error}")))?;
+        let recursion = if unit.has_recursion { RECURSION_STACK } else { 0 };
+        Ok(Library { entry, builtins: unit.builtins.clone(), pool, frames, recursion, _code: code })
+    }
+
+    /// The time of a run that ends well. Any other leaves `arguments`, which must fit the entry, as they were.
+    pub fn run(&mut self, arguments: &mut [Argument], limits: &Limits, mut printer: Printer) -> Option<Duration> {
+        let (mut words, mut copies, mut max_memory) = (Vec::new(), Vec::new(), limits.max_memory);
+        for argument in arguments {
+            match argument {
+                Argument::Value(lanes) => words.extend(&*lanes),
+                Argument::Buffer(buffer) => {
+                    max_memory = max_memory.checked_sub(buffer.bytes.len() as u64)?;
+                    let mut copy: Vec<u8> = bytemuck::try_zeroed_vec(buffer.bytes.len() + ALIGNMENT).ok()?;
+                    let start = copy.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+                    copy[start..][..buffer.bytes.len()].copy_from_slice(&buffer.bytes);
+                    words.push((copy.as_mut_ptr().expose_provenance() + start) as u64);
+                    words.extend(buffer.extents.iter().map(|&extent| extent as u64));
+                    copies.push((copy, start, &mut buffer.bytes));
+                }
+            }
+        }
+        let host = Host {
+            print,
+            printer: (&raw mut printer).cast(),
+            builtin,
+            builtins: &self.builtins,
+            parallel,
+            pool: self.pool.as_ref(),
+            interrupt: &limits.interrupt,
+            max_steps: limits.max_steps,
+            max_memory,
+            stack_bytes: (self.frames + self.recursion) as u64,
+        };
+        // The C looks at the stack before each call, so there must be room for one more frame past its limit.
+        let stack = 2 * self.frames + self.recursion;
+        let time = stacker::maybe_grow(stack, stack, || {
+            let started = Instant::now();
+            // SAFETY: `words` fits the entry, and the copies outlive the call. `&mut self` keeps the library's
+            // variables to one run at a time. The C's `longjmp` never crosses a Rust frame.
+            let failed = unsafe { (self.entry)(&host, words.as_ptr()) };
+            (failed == 0).then(|| started.elapsed())
+        })?;
+        for (copy, start, original) in copies {
+            let length = original.len();
+            original.copy_from_slice(&copy[start..][..length]);
+        }
+        Some(time)
+    }
+}
+
+unsafe extern "C" fn print(printer: *mut c_void, line: u32, lanes: *const u64, count: u64) -> c_int {
+    // SAFETY: `printer` is the one in `run`, and a loop that prints gets no threads. `lanes` is a C array.
+    let (printer, lanes) =
+        unsafe { (&mut *printer.cast::<Printer>(), std::slice::from_raw_parts(lanes, count as usize)) };
+    (!printer(line as usize, lanes)).into()
+}
+
+unsafe extern "C" fn builtin(builtins: &Vec<(Builtin, Signature)>, number: u32, operands: *const u64) -> u64 {
+    let (builtin, signature) = builtins[number as usize];
+    // SAFETY: the call was emitted with this signature, and so with this many operands.
+    builtin.evaluate(signature, unsafe { std::slice::from_raw_parts(operands, signature.arity.into()) })
+}
+
+unsafe extern "C" fn parallel(pool: Option<&ThreadPool>, task: Task, closure: *const c_void, count: i32) -> c_int {
+    let others = pool.map_or(0, ThreadPool::current_num_threads);
+    let helping = (i64::from(count) / (HELPINGS * (others as i64 + 1))).max(1);
+    let (next, failed, closure) = (AtomicI64::new(0), AtomicBool::new(false), closure.expose_provenance());
+    let work = || {
+        while let first = next.fetch_add(helping, Ordering::Relaxed)
+            && first < count.into()
+            && !failed.load(Ordering::Relaxed)
+        {
+            let (closure, count) = (std::ptr::with_exposed_provenance(closure), helping.min(i64::from(count) - first));
+            // SAFETY: tasks only read the closure, and its owner waits in this function until all have ended.
+            failed.fetch_or(unsafe { task(closure, first as i32, count as i32) } != 0, Ordering::Relaxed);
+        }
+    };
+    match pool {
+        None => work(),
+        Some(pool) => pool.in_place_scope(|scope| {
+            (0..others).for_each(|_| scope.spawn(|_| work()));
+            work();
+        }),
+    }
+    failed.into_inner().into()
+}

@@ -1,0 +1,240 @@
+#include <setjmp.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* Vectors are only ever passed between functions of this file. */
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+#define INLINE static inline __attribute__((always_inline, unused))
+#define SERVICE static __attribute__((noinline, unused))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+typedef uint8_t u1, u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t i8;
+typedef int16_t i16;
+typedef int32_t i32;
+typedef int64_t i64;
+typedef float f32;
+typedef double f64;
+
+/* Runs `count` iterations of a parallel loop from number `first`. Gives 0 unless it failed. */
+typedef int task(const void *closure, i32 first, i32 count);
+
+/* What the caller of `irlang_run` provides. */
+struct host {
+  /* Writes the program's print number `line`, given each lane of its values. Gives 0 unless it failed. */
+  int (*print)(void *printer, u32 line, const u64 *lanes, u64 count);
+  void *printer;
+  /* One lane of a built-in such as `sin`, which must be the same on every machine. */
+  u64 (*builtin)(const void *builtins, u32 number, const u64 *operands);
+  const void *builtins;
+  int (*parallel)(const void *pool, task *body, const void *closure, i32 count);
+  const void *pool;
+  const volatile u8 *interrupt;
+  u64 max_steps, max_memory, stack_bytes;
+};
+
+/* A zero-filled piece of memory, in a list so that a failed run can give it back. */
+struct block {
+  struct block *previous, *next;
+  u64 charge;
+  void *data;
+};
+
+/* A reference is the position of a slot, and above it the slot's generation, so a stale one is never live. */
+typedef u64 ref;
+struct slot {
+  ref reference;
+  void *data;
+  u64 bytes;
+  /* Null for the entry's buffers, which cannot be freed. */
+  struct block *block;
+  u64 stack_rank;
+  u32 next_vacant;
+};
+
+/* The state of one thread. */
+struct run {
+  jmp_buf exit;
+  struct block *blocks;
+  uintptr_t stack_limit;
+  u64 steps, stacked;
+  u1 is_task;
+};
+
+static struct host host;
+static u64 charged;
+/* Tasks read these, but only the main thread changes them. Slot 0 is null's. */
+static struct slot *slots;
+static u32 slot_count, slot_capacity, first_vacant;
+
+/* Any fault, failed assertion or limit ends the run here. The host then finds out which it was. */
+SERVICE __attribute__((noreturn, cold)) void fail(struct run *run) { longjmp(run->exit, 1); }
+
+INLINE void require(struct run *run, int condition) {
+  if (UNLIKELY(!condition)) fail(run);
+}
+
+INLINE void step(struct run *run) {
+  require(run, !*host.interrupt && (!COUNTS_STEPS || run->steps++ < host.max_steps));
+}
+
+/* Gives the depth of a call that is about to be made. */
+INLINE u32 descend(struct run *run, u32 depth) {
+  step(run);
+  require(run, depth < CALL_DEPTH && (uintptr_t)__builtin_frame_address(0) > run->stack_limit);
+  return depth + 1;
+}
+
+INLINE i64 below_zero(i64 a) { return a < 0 ? a : 0; }
+INLINE i64 above_zero(i64 a) { return a > 0 ? a : 0; }
+
+/* Whether an index that starts at `first`, and moves this far over iterations and over lanes, stays in bounds. */
+INLINE int fits(i64 first, i64 over_iterations, i64 over_lanes, i64 extent) {
+  return (first + below_zero(over_iterations) + below_zero(over_lanes) >= 0) &
+         (first + above_zero(over_iterations) + above_zero(over_lanes) < extent);
+}
+
+INLINE u64 checked(struct run *run, i64 index, i64 over_lanes, i64 extent) {
+  /* In a loop that breaks its promise, loading the index again after the check might give another one. */
+  if (HAS_THREADS) __asm__("" : "+r"(index));
+  require(run, over_lanes ? fits(index, 0, over_lanes, extent) : (u64)index < (u64)extent);
+  return index;
+}
+
+/* A count of elements times one more extent. It stops just past the limit, since a later extent may be 0. */
+INLINE i64 times(struct run *run, i64 count, i32 extent) {
+  require(run, extent >= 0);
+  return count * extent > INT32_MAX ? (i64)INT32_MAX + 1 : count * extent;
+}
+
+SERVICE struct block *acquire(struct run *run, i64 count, u64 element_bytes) {
+  enum { ALIGNMENT = 64 };
+  const u64 charge = count * element_bytes + sizeof(struct block) + ALIGNMENT;
+  require(run, count <= INT32_MAX && __atomic_add_fetch(&charged, charge, __ATOMIC_RELAXED) <= host.max_memory);
+  struct block *block = calloc(1, charge);
+  require(run, block != NULL);
+  char *after = (char *)(block + 1);
+  *block = (struct block){NULL, run->blocks, charge, after + -(uintptr_t)after % ALIGNMENT};
+  if (block->next) block->next->previous = block;
+  return run->blocks = block;
+}
+
+/* Does nothing the second time, so the end of a block need not know whether there was a `free`. */
+SERVICE void discard(struct run *run, struct block **owner) {
+  struct block *block = *owner;
+  if (!block) return;
+  *owner = NULL;
+  *(block->previous ? &block->previous->next : &run->blocks) = block->next;
+  if (block->next) block->next->previous = block->previous;
+  __atomic_sub_fetch(&charged, block->charge, __ATOMIC_RELAXED);
+  free(block);
+}
+
+/* The live `Stack` buffers are ranked from 1, and only the highest may end. */
+INLINE void unstack(struct run *run, u64 *rank) {
+  require(run, !*rank || *rank == run->stacked--);
+  *rank = 0;
+}
+
+SERVICE ref enrol(struct run *run, void *data, u64 bytes, struct block *block, u64 stack_rank) {
+  u32 position = first_vacant;
+  if (position) {
+    first_vacant = slots[position].next_vacant;
+  } else {
+    if (slot_count == slot_capacity) {
+      struct slot *more = slot_capacity < INT32_MAX ? realloc(slots, (slot_capacity * 2ull + 8) * sizeof *slots) : NULL;
+      require(run, more != NULL);
+      slots = more;
+      slot_capacity = slot_capacity * 2 + 8;
+    }
+    position = slot_count++;
+    slots[position].reference = position;
+  }
+  slots[position] = (struct slot){slots[position].reference, data, bytes, block, stack_rank, 0};
+  return slots[position].reference;
+}
+
+SERVICE ref create(struct run *run, i64 count, u64 element_bytes, u64 stack_rank) {
+  struct block *block = acquire(run, count, element_bytes);
+  return enrol(run, block->data, count * element_bytes, block, stack_rank);
+}
+
+/* The slot of a live buffer, or else null's, in which no index is in bounds. */
+INLINE struct slot *slot_of(ref reference) {
+  return &slots[(u32)reference < slot_count && slots[(u32)reference].reference == reference ? (u32)reference : 0];
+}
+
+/* The end of an `allocate`'s block. */
+SERVICE void release(struct run *run, ref reference) {
+  struct slot *slot = slot_of(reference);
+  if (!slot->block) return;
+  unstack(run, &slot->stack_rank);
+  discard(run, &slot->block);
+  slot->bytes = 0;
+  slot->reference += 1ull << 32;
+  /* A slot that has run out of generations is retired. */
+  if (slot->reference >> 32 < UINT32_MAX) {
+    slot->next_vacant = first_vacant;
+    first_vacant = (u32)reference;
+  }
+}
+
+INLINE void free_buffer(struct run *run, ref reference) {
+  require(run, slot_of(reference)->block != NULL);
+  release(run, reference);
+}
+
+INLINE void print(struct run *run, u32 line, const u64 *lanes, u64 count) {
+  require(run, !host.print(host.printer, line, lanes, count));
+}
+
+INLINE u64 bits_of_f32(f32 a) { return (union { f32 value; u32 bits; }){a}.bits; }
+INLINE u64 bits_of_f64(f64 a) { return (union { f64 value; u64 bits; }){a}.bits; }
+INLINE f32 f32_of_bits(u64 a) { return (union { u32 bits; f32 value; }){(u32)a}.value; }
+INLINE f64 f64_of_bits(u64 a) { return (union { u64 bits; f64 value; }){a}.value; }
+
+typedef void job(struct run *run, const void *closure, i32 first, i32 count);
+
+/* Gives 0 unless the job failed. Either way, its memory is given back. */
+SERVICE int attempt(struct run *run, job *job, const void *closure, i32 first, i32 count) {
+  volatile int failed = 1;
+  if (!setjmp(run->exit)) {
+    job(run, closure, first, count);
+    failed = 0;
+  }
+  for (struct block *block; (block = run->blocks);) discard(run, &block);
+  return failed;
+}
+
+struct team {
+  job *job;
+  const void *closure;
+};
+
+SERVICE int work(const void *team, i32 first, i32 count) {
+  struct run run = {.is_task = 1};
+  return attempt(&run, ((const struct team *)team)->job, ((const struct team *)team)->closure, first, count);
+}
+
+INLINE void parallel(struct run *run, job *job, const void *closure, i32 count) {
+  if (run->is_task || count < 2) job(run, closure, 0, count);
+  else require(run, !host.parallel(host.pool, work, &(struct team){job, closure}, count));
+}
+
+static job start;
+
+/* Runs the entry. `arguments` has each lane of a value, and a buffer's address and extents. Gives 0 unless it failed. */
+int irlang_run(const struct host *given, const u64 *arguments) {
+  struct run run = {.stack_limit = (uintptr_t)__builtin_frame_address(0) - given->stack_bytes};
+  host = *given;
+  const int failed = attempt(&run, start, arguments, 0, 0);
+  free(slots);
+  slots = NULL;
+  charged = slot_count = slot_capacity = first_vacant = 0;
+  return failed;
+}

@@ -1,0 +1,69 @@
+//! Compiles C with the system's compiler, in a private temporary folder.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::diagnostic::{Code, Diagnostic, words};
+
+/// What the C needs to keep its meaning: a fused multiply-add would round once where the language rounds twice.
+pub const ESSENTIAL_FLAGS: &str = "-ffp-contract=off";
+const SPEED_FLAGS: &[&str] = &[
+    "-O3",
+    "-march=native",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    #[cfg(target_arch = "x86_64")]
+    "-mprefer-vector-width=512",
+];
+/// Lines shown of what a failing compiler says.
+const LINES_SHOWN: usize = 8;
+
+/// A shared library, which is deleted with this.
+pub struct Built(TempDir);
+
+impl Built {
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("program.so")
+    }
+}
+
+pub fn failure(message: String) -> Diagnostic {
+    Diagnostic::error(Code::Toolchain, message)
+        .help("`--engine interp` needs nothing installed; or set `CC` to a GCC or Clang compiler")
+}
+
+pub fn compile(source: &str) -> Result<Built, Diagnostic> {
+    let setting = std::env::var("CC").ok().filter(|setting| !setting.trim().is_empty()).unwrap_or("cc".into());
+    let name = words::excerpt(&setting);
+    let words = shlex::split(&setting).unwrap_or_default();
+    let (compiler, own_flags) = words.split_first().ok_or_else(|| failure(format!("`CC` is no command: `{name}`")))?;
+    let (built, file) = write(source).map_err(|error| failure(format!("cannot write a temporary file: {error}")))?;
+    let outcome = Command::new(compiler)
+        .args(own_flags)
+        .args(SPEED_FLAGS)
+        .args([ESSENTIAL_FLAGS, "-w", "-shared", "-fPIC", "-o"])
+        .args([built.path(), file])
+        .arg("-lm")
+        .env("TMPDIR", built.0.path())
+        .stdin(Stdio::null())
+        .output();
+    let done = outcome.map_err(|error| failure(format!("there is no C compiler to run as `{name}`: {error}")))?;
+    if done.status.success() {
+        return Ok(built);
+    }
+    let said = String::from_utf8_lossy(&done.stderr);
+    let error = failure(format!("the C compiler `{name}` failed ({})", done.status));
+    Err(said.lines().take(LINES_SHOWN).fold(error, |error, line| error.note(line.to_string())))
+}
+
+fn write(source: &str) -> io::Result<(Built, PathBuf)> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.prefix("irlang-").tempdir()?;
+    let file = folder.path().join("program.c");
+    std::fs::write(&file, source).map(|()| (Built(folder), file))
+}
