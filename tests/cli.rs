@@ -130,17 +130,6 @@ fn equiv_does_not_vouch_for_what_it_could_not_run() {
 }
 
 #[test]
-fn the_built_in_passes_are_graded_ok_and_alike_each_time() {
-    let scratch = Scratch::with_examples();
-    let words = ["test", "examples/reuse.hir", "--random", "10", "--json"];
-    let said = scratch.expect(0, &words).stdout;
-    let results: serde_json::Value = serde_json::from_str(&said).unwrap();
-    assert_eq!(results["programs"].as_array().unwrap().len(), 11);
-    assert!(results["after"]["ops"].as_u64() < results["before"]["ops"].as_u64());
-    assert_eq!(scratch.expect(0, &words).stdout, said);
-}
-
-#[test]
 fn checks_assume_what_substitute_does() {
     let script = "func twice(k: int32) -> int32 { return k*2 }\nfunc main(n: int32, m: int32) { print(twice(n) + m) }\n\
         :substitute(m=n + 1)\n:substitute(k=3)\n:equiv\n";

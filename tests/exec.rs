@@ -2,22 +2,12 @@
 
 mod common;
 
-use common::{Scratch, assert_mentions, files, root};
+use common::{Scratch, assert_mentions, files, has_program, root};
 
 const PROGRAM: &str = "func main(n: int32 = 3) {\n  allocate a[int32 * 2]\n  print(a[n] + 1) // past the end\n}\n";
 
 /// Version 1 as it was first written. It must always open.
 const STORED: &str = include_str!("json/version1.json");
-
-fn has_python() -> bool {
-    let found = std::process::Command::new("python3").arg("--version").output().is_ok();
-    assert!(found || std::env::var_os("CI").is_none(), "CI needs python3");
-    if !found {
-        // Straight to the stream, since the harness hides what a passing test prints.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: there is no python3\n").unwrap();
-    }
-    found
-}
 
 #[test]
 fn a_stored_file_opens_and_is_written_the_same() {
@@ -94,6 +84,8 @@ fn a_bad_command_is_explained() {
         ("exec(yes)", ["E0405", "128 MiB"]),
         ("exec(true)", ["E0406", "wrote nothing"]),
         ("exec(echo hello)", ["E0406", "line 1, column 1"]),
+        ("exec(sh -c 'cat; echo done')", ["E0406", "log to standard error"]),
+        (r#"exec(sed 's/"buffer": "a"/"buffer": "n"/')"#, ["p.hir:3:", "before the pass"]),
         (r#"exec(sed 's/"buffer": "a"/"buffer": "b"/')"#, ["E0406", "$.functions[0].body[1].args[0].args[0]"]),
         ("exec-text(sed s/print/prnt/)", ["E0406", "line 3"]),
         ("exec-text(sed s/main/other/)", ["E0406", "dropped"]),
@@ -136,7 +128,7 @@ fn no_process_outlives_an_interruption() {
 
 #[test]
 fn each_example_pass_does_what_it_says() {
-    if !has_python() {
+    if !has_program("python3") {
         return;
     }
     let scratch = Scratch::with_examples();

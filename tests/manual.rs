@@ -41,6 +41,7 @@ fn the_manual_shows_what_really_happens() {
         for (index, part) in parts.iter_mut().enumerate() {
             let scratch = Scratch::new();
             match part.split_once('\n').filter(|_| index % 2 == 1) {
+                Some(("console", block)) if block.contains("python3") && !common::has_program("python3") => {}
                 Some(("console", block)) => *part = format!("console\n{}", console(block)),
                 Some(("repl", block)) => *part = format!("repl\n{}", session(block)),
                 Some(("hir", block)) if path.ends_with("errors.md") => {

@@ -117,6 +117,16 @@ mod terminal {
     }
 
     #[test]
+    fn ctrl_c_stops_a_pass_that_hangs() {
+        let scratch = Scratch::new();
+        let mut session = start(&scratch);
+        converse(&mut session, "let kept = 6*7; print(kept)\r", "42");
+        // The pass sends the signal itself, so that it is sure to be running by then.
+        converse(&mut session, ":exec(sh -c 'kill -INT $PPID; sleep 600')\r", "was interrupted");
+        converse(&mut session, "kept\r", "42: int32");
+    }
+
+    #[test]
     fn ctrl_c_stops_a_run_and_history_outlives_the_session() {
         let scratch = Scratch::new();
         let mut session = start(&scratch);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use indicatif::ParallelProgressIterator;
+use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 
 use super::Status;
@@ -14,6 +14,7 @@ use crate::ir::Program;
 use crate::passes::Pipeline;
 use crate::report::grades::{self, Row, Saved};
 use crate::validate::generate;
+use crate::validate::input::shell_word;
 use crate::validate::trial::{Examiner, Grade};
 use crate::{files, load};
 
@@ -31,11 +32,15 @@ pub fn test(args: TestArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mu
         programs.push((path.display().to_string(), dumps.load(&path, sources)?));
     }
     let own = programs.len();
-    for number in 0..u64::from(args.random) {
+    let generated = |number: usize| generate::program(args.seed.wrapping_mul(1 << 32).wrapping_add(number as u64));
+    for number in 0..args.random as usize {
         let name = format!("random-{}-{number}", args.seed);
-        let text = generate::program(args.seed.wrapping_mul(1 << 32).wrapping_add(number));
-        let program = load::from_text(&name, text, sources)?;
+        let program = load::from_text(&name, generated(number), sources)?;
         programs.push((name, program));
+    }
+    if programs.is_empty() {
+        let error = Diagnostic::error(Code::Input, "there are no programs to check");
+        return Err(error.help("name some files, or add `--random 200`").into());
     }
     let grade = |(position, (name, program)): (usize, (String, Program))| Row {
         name,
@@ -52,13 +57,35 @@ pub fn test(args: TestArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mu
         (row.is_generated, row.graded.culprit.as_ref().map(|culprit| culprit.1.to_string().len()))
     });
     wrong.truncate(args.shrink);
-    wrong.into_par_iter().try_for_each(|row| save(&examiner, row, &args.save))?;
+    let spinner = ProgressBar::new_spinner().with_message("shrinking");
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    wrong.into_par_iter().try_for_each(|row| save_shrunk(&examiner, row, &args.save))?;
+    drop(spinner);
 
-    output.styled(&if args.json { grades::json(&rows, &passes, args.seed) } else { grades::text(&rows, sources) })?;
+    for position in grades::explained(&rows).into_iter().filter(|&position| position >= own) {
+        save_whole(&mut rows[position], &generated(position - own), &args)?;
+    }
+
+    output.styled(&if args.json {
+        grades::json(&rows, &passes, args.seed, sources)
+    } else {
+        grades::text(&rows, sources)
+    })?;
     if rows.iter().all(|row| row.graded.grade == Grade::Ok) { Ok(()) } else { Err(vec![]) }
 }
 
-fn save(examiner: &Examiner, row: &mut Row, folder: &Path) -> Result<(), Diagnostic> {
+/// A generated program is nowhere else to be seen, so one that stops a pass is saved as it is.
+fn save_whole(row: &mut Row, text: &str, args: &TestArgs) -> Result<(), Diagnostic> {
+    let path = args.save.join(format!("{}.hir", row.name));
+    std::fs::create_dir_all(&args.save).map_err(|error| unreadable(&args.save, &error))?;
+    files::write_atomically(&path, text.as_bytes())?;
+    let passes: String = args.passes.iter().map(|list| format!(" -p {}", shell_word(list))).collect();
+    let note = format!("to try it alone: irlang opt {}{passes}", shell_word(&path.display().to_string()));
+    row.graded.problem = row.graded.problem.take().map(|problem| problem.note(note));
+    Ok(())
+}
+
+fn save_shrunk(examiner: &Examiner, row: &mut Row, folder: &Path) -> Result<(), Diagnostic> {
     let Some((pass, program)) = &row.graded.culprit else { return Ok(()) };
     let stem: String = row.name.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
     let paths = ["before", "after"].map(|side| folder.join(format!("{}.{side}.hir", stem.trim_matches('-'))));

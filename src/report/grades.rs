@@ -1,10 +1,11 @@
 //! The results of `irlang test`, for people and as JSON.
 
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::highlight::highlight;
 use super::{counters, heading, verdict};
-use crate::diagnostic::{Sources, render, words};
+use crate::diagnostic::{Sources, render, to_json, words};
 use crate::engine::Counters;
 use crate::ir::{Function, Program};
 use crate::validate::trial::{Case, Grade, Graded};
@@ -33,6 +34,17 @@ fn totals(rows: &[Row]) -> [Counters; 2] {
     [0, 1].map(|side| passed().fold(Counters::default(), |sum, row| sum.plus(&row.graded.counters[side])))
 }
 
+/// The positions of the failures, other than miscompiles, that are shown in full. Each has another message.
+pub fn explained(rows: &[Row]) -> Vec<usize> {
+    let mut messages = FxHashSet::default();
+    let is_news = |&position: &usize| {
+        let Graded { grade, problem, .. } = &rows[position].graded;
+        !matches!(grade, Grade::Ok | Grade::Miscompiled)
+            && problem.iter().any(|problem| messages.insert(&problem.message))
+    };
+    (0..rows.len()).filter(is_news).take(EXPLAINED).collect()
+}
+
 /// A generated program gets a line only if it fails.
 pub fn text(rows: &[Row], sources: &Sources) -> String {
     let mut text = String::new();
@@ -45,8 +57,7 @@ pub fn text(rows: &[Row], sources: &Sources) -> String {
         };
         text += &format!("{:<12} {name}  {detail}\n", graded.grade.name());
     }
-    let unshrunk = rows.iter().filter(|row| !matches!(row.graded.grade, Grade::Ok | Grade::Miscompiled));
-    for Row { name, graded, .. } in unshrunk.take(EXPLAINED) {
+    for Row { name, graded, .. } in explained(rows).into_iter().map(|position| &rows[position]) {
         text += &format!("\n{}", heading(&format!("{name}: {}", graded.grade.name())));
         text.extend(graded.problem.iter().map(|problem| render(problem, sources)));
     }
@@ -73,21 +84,25 @@ pub fn text(rows: &[Row], sources: &Sources) -> String {
     text + &format!("\n{}: {}{caveat}\n", words::count(rows.len(), "program"), words::joined(tallies, ", "))
 }
 
-pub fn json(rows: &[Row], passes: &str, seed: u64) -> String {
+pub fn json(rows: &[Row], passes: &str, seed: u64, sources: &Sources) -> String {
     let named = |counters: &Counters| Value::from_iter(counters.named());
     let case = |Saved { case, files }: &Saved| {
         let input = entry(&case.before).map(|entry| case.difference.input.flags(entry).join(" "));
         json!({"before": case.before.to_string(), "after": case.after.to_string(), "input": input, "files": files})
     };
     let row = |Row { name, graded, saved, .. }: &Row| {
+        // A pass that failed gave no result to count.
+        let [before, after] = graded.counters.each_ref().map(|side| (graded.grade == Grade::Ok).then(|| named(side)));
+        let error = graded.problem.as_ref().filter(|problem| problem.code.is_some());
         json!({
             "program": name,
             "verdict": graded.grade.name(),
             "inputs": graded.inputs,
-            "before": named(&graded.counters[0]),
-            "after": named(&graded.counters[1]),
+            "before": before,
+            "after": after,
             "pass": graded.culprit.as_ref().map(|culprit| &culprit.0),
             "message": graded.problem.as_ref().map(|problem| &problem.message),
+            "error": error.map(|error| to_json(error, sources)),
             "case": saved.as_ref().map(case),
         })
     };

@@ -86,6 +86,10 @@ impl<F: FnMut(&Program) -> bool> Reducer<F> {
             for position in (0..self.statement_count(function)).rev() {
                 (0..).map_while(|block| self.edit(function, Change::Unwrap { position, block })).any(|kept| kept);
                 self.edit(function, Change::Inline(position));
+                let mut item = 0;
+                while let Some(kept) = self.edit(function, Change::Unprint { position, item }) {
+                    item += usize::from(!kept);
+                }
             }
         }
     }
@@ -140,6 +144,11 @@ enum Change {
     },
     /// A `let` goes, and its uses get its value.
     Inline(usize),
+    /// A `print` loses one of several items.
+    Unprint {
+        position: usize,
+        item: usize,
+    },
     /// A node becomes 0, 1, or one of its arguments.
     Replace {
         position: usize,
@@ -206,6 +215,12 @@ impl Rewriter for Edit {
                     out.push(Stmt::define(ir, header.var, header.min));
                 }
                 out.append(stmt.blocks_mut()[block]);
+            }
+            (&Change::Unprint { position, item }, StmtKind::Print(items))
+                if position == here && items.len() > item.max(1) =>
+            {
+                self.is_done = true;
+                out.push(Stmt::new(StmtKind::Print([&items[..item], &items[item + 1..]].concat()), stmt.span));
             }
             (Change::PrintResults, &StmtKind::Return(Some(value))) => {
                 out.extend(

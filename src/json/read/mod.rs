@@ -64,7 +64,10 @@ fn without_source(mut error: Diagnostic, source: &Source) -> Diagnostic {
     let (line, column) = source.position(start);
     let rest = source.slice(Span::new(start, source.line_span(line).end));
     error.labels.clear();
-    error.note(format!("at line {line}, column {column} of the output: `{}`", crate::diagnostic::words::excerpt(rest)))
+    let is_stray_text = error.code == Some(Code::Json);
+    error
+        .note(format!("at line {line}, column {column} of the output: `{}`", crate::diagnostic::words::excerpt(rest)))
+        .maybe_help(is_stray_text.then(|| "standard output is for the program alone; log to standard error".into()))
 }
 
 impl Reader<'_> {

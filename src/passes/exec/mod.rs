@@ -67,7 +67,11 @@ fn accept(command: &Command, old: &Program, output: Vec<u8>, read: ReadReply) ->
         let mut error = errors.swap_remove(0);
         error.message = format!("{command} gave back an invalid program: {}", error.message);
         error.code = Some(Code::PassOutput);
-        error
+        if error.labels.is_empty() {
+            error
+        } else {
+            error.note("the labels show where these nodes were before the pass")
+        }
     })?;
 
     let names = |program: &Program| program.functions.iter().map(|each| each.name.clone()).collect::<Vec<_>>();
