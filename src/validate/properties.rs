@@ -44,18 +44,24 @@ pub fn apply(program: &Program, passes: &str) -> Result<Program, String> {
 
 /// Checks that the text of `program` means `program`, and is its own canonical text.
 pub fn reads_back(program: &Program) -> Result<Program, String> {
-    let text = program.to_string();
-    let again = compile(&text)?;
-    let same = program.functions.len() == again.functions.len()
-        && program.functions.iter().zip(&again.functions).all(|(a, b)| {
-            let mut matcher = Matcher::new(&a.ir, &b.ir);
-            a.inputs().zip(b.inputs()).all(|(a, b)| matcher.bind(a, b)) && matcher.block(&a.body, &b.body)
-        });
-    if same && again.to_string() == text {
+    reads_back_from(&program.to_string(), program)
+}
+
+fn reads_back_from(text: &str, program: &Program) -> Result<Program, String> {
+    let again = compile(text)?;
+    if same_code(program, &again) && again.to_string() == text {
         Ok(again)
     } else {
         Err(format!("this reads back differently:\n{text}\nas\n{again}"))
     }
+}
+
+fn same_code(a: &Program, b: &Program) -> bool {
+    a.functions.len() == b.functions.len()
+        && a.functions.iter().zip(&b.functions).all(|(a, b)| {
+            let mut matcher = Matcher::new(&a.ir, &b.ir);
+            a.inputs().zip(b.inputs()).all(|(a, b)| matcher.bind(a, b)) && matcher.block(&a.body, &b.body)
+        })
 }
 
 /// The defaults, and then other values for the scalar parameters.
@@ -101,12 +107,24 @@ pub fn behaviour(program: &Program, arguments: &[Argument], max_steps: u64) -> R
 /// A generated program, and how it behaves on each input on which it does not fault.
 struct Subject {
     program: Program,
+    text: String,
     runs: Vec<(Vec<Argument>, String)>,
 }
 
 impl Subject {
-    fn survives(&self, passes: &str) -> Result<Program, String> {
+    fn new(program: Program, inputs: Vec<Vec<Argument>>) -> Subject {
+        let observe =
+            |arguments: Vec<Argument>| behaviour(&program, &arguments, 100_000).ok().map(|seen| (arguments, seen));
+        Subject { runs: inputs.into_iter().filter_map(observe).collect(), text: program.to_string(), program }
+    }
+
+    /// The result of `passes`, read back from its text, unless that is the subject itself.
+    fn survives(&self, passes: &str) -> Result<Option<Program>, String> {
         let after = apply(&self.program, passes).map_err(|error| format!("{passes}: {error}"))?;
+        let text = after.to_string();
+        if text == self.text && same_code(&self.program, &after) {
+            return Ok(None);
+        }
         for (arguments, wanted) in &self.runs {
             let seen = behaviour(&after, arguments, 1_000_000);
             if seen.as_ref() != Ok(wanted) {
@@ -115,11 +133,10 @@ impl Subject {
                 ));
             }
         }
-        let comments = |program: &Program| program.to_string().matches("//").count();
-        if comments(&after) < comments(&self.program) {
+        if text.matches("//").count() < self.text.matches("//").count() {
             return Err(format!("{passes} lost a comment:\n{after}"));
         }
-        reads_back(&after).map_err(|error| format!("{passes}: {error}"))
+        reads_back_from(&text, &after).map(Some).map_err(|error| format!("{passes}: {error}"))
     }
 }
 
@@ -127,9 +144,8 @@ fn for_each_subject(check: impl Fn(&Subject, u64) -> Result<(), String>) {
     let mut compared = 0;
     for seed in seeds() {
         let program = compile(&generate::program(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        let observe =
-            |arguments: Vec<Argument>| behaviour(&program, &arguments, 100_000).ok().map(|seen| (arguments, seen));
-        let subject = Subject { runs: inputs(&program, seed).into_iter().filter_map(observe).collect(), program };
+        let inputs = inputs(&program, seed);
+        let subject = Subject::new(program, inputs);
         compared += usize::from(!subject.runs.is_empty());
         if let Err(failure) = check(&subject, seed) {
             panic!("seed {seed}:\n{}\n{failure}", subject.program);
@@ -140,14 +156,20 @@ fn for_each_subject(check: impl Fn(&Subject, u64) -> Result<(), String>) {
 
 #[test]
 fn printed_text_reads_back() {
-    for_each_subject(|subject, _| subject.survives("").map(drop));
+    for_each_subject(|subject, _| {
+        let again = reads_back(&subject.program)?;
+        let behaves = |(arguments, wanted): &(Vec<Argument>, String)| {
+            behaviour(&again, arguments, 100_000).as_ref() == Ok(wanted)
+        };
+        if subject.runs.iter().all(behaves) { Ok(()) } else { Err("its text behaves differently".into()) }
+    });
 }
 
 #[test]
 fn each_pass_keeps_behaviour_and_is_idempotent() {
     for_each_subject(|subject, _| {
         automatic_passes().into_iter().try_for_each(|pass| {
-            let once = subject.survives(pass)?;
+            let Some(once) = subject.survives(pass)? else { return Ok(()) };
             let (once, twice) = (once.to_string(), apply(&once, pass)?.to_string());
             if once == twice { Ok(()) } else { Err(format!("a second {pass} changes\n{once}\nto\n{twice}")) }
         })
@@ -162,11 +184,10 @@ fn substituting_its_own_default_for_a_parameter_keeps_behaviour() {
         let Some((var, default)) = entry.params.iter().find_map(|param| Some((param.var, param.default?))) else {
             return Ok(());
         };
-        let arguments = inputs(program, 0).remove(0);
-        let runs = behaviour(program, &arguments, 100_000).map(|seen| (arguments, seen)).into_iter().collect();
+        let defaults = inputs(program, 0).remove(0);
         let request =
             format!("substitute({}={})", entry.ir[var].name, printer.quote(&entry.ir, default).trim_matches('`'));
-        Subject { program: program.clone(), runs }.survives(&request).map(drop)
+        Subject::new(program.clone(), vec![defaults]).survives(&request).map(drop)
     });
 }
 
