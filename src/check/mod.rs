@@ -31,7 +31,7 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
     let placed = checker.declare_functions(&mut program);
     let main = checker.function_ids.get("main").copied();
     let mut main_scope = None;
-    for (stmt, id) in tree.statements.iter().zip(placed) {
+    for (position, (stmt, id)) in tree.statements.iter().zip(placed).enumerate() {
         let Some(function) = id.map(|id| &mut program.functions[id.index()]) else { continue };
         if let tree::StmtKind::Func(func) = &stmt.kind {
             checker.notes.before(stmt.span.start, &mut function.notes);
@@ -39,6 +39,9 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
         } else {
             let scope = main_scope.take().unwrap_or_else(|| Scope::at_end_of(function));
             main_scope = Some(checker.within(function, scope, |checker, body| checker.stmt(stmt, body)).1);
+            if let Some(next @ tree::Stmt { kind: tree::StmtKind::Func(_), .. }) = tree.statements.get(position + 1) {
+                checker.notes.attached(next.span.start, &mut function.body);
+            }
         }
     }
     let closing = match main.filter(|main| main.index() + 1 == program.functions.len() && program[*main].is_bare) {

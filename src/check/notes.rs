@@ -44,6 +44,15 @@ impl<'a> Notes<'a> {
         }
     }
 
+    /// Pushes the comments that follow the last statement directly, if a blank line parts them from `offset`.
+    pub fn attached(&mut self, offset: u32, block: &mut Block) {
+        let mut ahead = Notes { ..*self };
+        let mut notes = Block::new();
+        ahead.before(offset, &mut notes);
+        let first_blank = notes.iter().position(|stmt| matches!(&stmt.kind, StmtKind::Note(text) if text.is_empty()));
+        block.extend((0..first_blank.unwrap_or(0)).filter_map(|_| self.take(offset)).map(note));
+    }
+
     /// Pushes the comments from the middle of a statement, which go above it.
     pub fn inside(&mut self, end: u32, block: &mut Block) {
         while let Some(comment) = self.take(end) {
