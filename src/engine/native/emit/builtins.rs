@@ -5,7 +5,7 @@ use super::spelling::{from_word, literal, scalar, to_word, wrapping};
 use crate::ir::BinaryOp::*;
 use crate::ir::Scalar::{self, *};
 use crate::ir::builtin::{Meaning, Signature};
-use crate::ir::{Builtin, Type};
+use crate::ir::Builtin;
 
 /// The type of the same sign that holds a product, if there is one.
 fn doubled(ty: Scalar) -> Option<Scalar> {
@@ -101,12 +101,10 @@ impl Helpers {
     }
 
     /// The nearest value to `a` that `to` has too.
-    fn clamped(&mut self, from: Scalar, to: Scalar, a: &str) -> String {
+    pub fn clamped(&mut self, from: Scalar, to: Scalar, a: &str) -> String {
         let [least, greatest] = ends(from, to);
-        self.apply("clamp", (&[Type::of(from)], Type::of(to)), &[a], |helpers| {
-            let raised = helpers.binary(Max, from, "a", &least);
-            format!("return {};", helpers.binary(Min, from, &raised, &greatest))
-        })
+        let raised = self.binary(Max, from, a, &least);
+        self.binary(Min, from, &raised, &greatest)
     }
 }
 

@@ -116,7 +116,7 @@ impl Emitter<'_> {
         }
         // A scalar operand lets the C compiler see a constant divisor or shift.
         let is_choice = matches!(op, Op::Select | Op::IfThenElse);
-        let keeps_scalars = !is_choice && !is_direct(op, ir[args[0]].ty, ty);
+        let keeps_scalars = !is_choice && !is_direct(op, ir[args[0]].ty);
         let (types, texts): (Vec<Type>, Vec<String>) = (args.iter().zip(values))
             .map(|(&arg, value)| match value.stride {
                 Some(0) if keeps_scalars => (ir[arg].ty.lane(), value.text),

@@ -148,12 +148,17 @@ impl Helpers {
         if !from.is_float() || to.is_float() {
             return format!("({}){a}", scalar(to));
         }
+        self.saturated(from, to, to, a)
+    }
+
+    /// The integer in the range of `to` that a float truncates to, as a `result`.
+    pub fn saturated(&mut self, from: Scalar, to: Scalar, result: Scalar, a: &str) -> String {
         // Unlike the greatest value, the power of two after it is a float.
         let (least, greatest) = to.range();
         let [low, high] = [least, greatest + 1].map(|end| literal(from, from.float_bits(end as f64)));
-        let [least, greatest] = [least, greatest].map(|end| literal(to, end as u64));
-        self.formula("convert", (&[from], to), &[a], |_| {
-            format!("a >= {high} ? {greatest} : a > {low} ? ({})a : a == a ? {least} : 0", scalar(to))
+        let [least, greatest] = [least, greatest].map(|end| literal(result, end as u64));
+        self.formula(&format!("to_{}", scalar(to)), (&[from], result), &[a], |_| {
+            format!("a >= {high} ? {greatest} : a > {low} ? ({})a : a == a ? {least} : 0", scalar(result))
         })
     }
 

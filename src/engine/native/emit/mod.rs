@@ -15,6 +15,7 @@ mod stmt;
 mod survey;
 mod tasks;
 mod vectors;
+mod widths;
 
 use rustc_hash::FxHashMap;
 

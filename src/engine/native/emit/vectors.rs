@@ -19,11 +19,10 @@ pub fn lane_of(value: &str, ty: Type, lane: &str) -> String {
 }
 
 /// Whether the operation is one of C's on vectors, so that its operands must all be vectors.
-pub fn is_direct(op: Op, operand: Type, result: Type) -> bool {
+pub fn is_direct(op: Op, operand: Type) -> bool {
     match op {
         Op::Binary(Add | Sub | Mul | BitAnd | BitOr | BitXor | And | Or) => true,
         Op::Binary(Div) => operand.is_float(),
-        Op::Convert => !operand.is_float() || result.is_float(),
         _ => false,
     }
 }
@@ -34,25 +33,26 @@ impl Helpers {
         if !result.is_vector() {
             return self.one_lane(op, operands, result, args);
         }
+        if matches!(op, Op::Select | Op::IfThenElse) && !operands[0].is_vector() {
+            return self.select(result, args);
+        }
+        if let Some(text) = self.across_widths(op, operands, result, args) {
+            return text;
+        }
         let name = self.ty(result);
         let stem = match op {
-            Op::Select | Op::IfThenElse if !operands[0].is_vector() => return self.select(result, args),
             Op::Binary(binary @ (Add | Sub | Mul)) if result.scalar.is_signed() => {
                 let unsigned = self.ty(Type { scalar: result.scalar.unsigned(), ..result });
                 let body = format!("return ({name})(({unsigned})a {} ({unsigned})b);", binary.symbol());
                 return self.apply(&word(binary), (operands, result), args, |_| body);
             }
-            Op::Binary(binary) if is_direct(op, operands[0], result) => {
+            Op::Binary(binary) if is_direct(op, operands[0]) => {
                 return format!("({} {} {})", args[0], &binary.symbol()[..1], args[1]);
-            }
-            Op::Convert if is_direct(op, operands[0], result) => {
-                return call("__builtin_convertvector", &[&args[0], &name]);
             }
             Op::Unary(op) => word(op),
             Op::Binary(op) => word(op),
             Op::Builtin(builtin) => super::builtins::stem(builtin, operands.len()),
-            Op::Convert => "convert".into(),
-            _ => "select".into(),
+            _ => unreachable!("{op:?} does not work lane by lane"),
         };
         self.by_lane(&stem, (operands, result), args, |helpers| {
             let lanes = operands.iter().enumerate().map(|(position, &ty)| lane_of(&parameter(position), ty, "lane"));
@@ -76,7 +76,7 @@ impl Helpers {
     }
 
     /// A helper whose result has `value` in each `lane`.
-    fn by_lane(
+    pub fn by_lane(
         &mut self,
         stem: &str,
         (operands, result): (&[Type], Type),
