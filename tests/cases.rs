@@ -15,7 +15,7 @@ type Counters = BTreeMap<String, f64>;
 struct Case {
     name: String,
     source: String,
-    /// Its `--arg`s, and exactly what it prints: as written, after `fmt`, with `--opt`, and after `passes`.
+    /// Its `--arg`s, and exactly what it prints: as written, on both engines, after `fmt`, with `--opt`, and after `passes`.
     args: Vec<String>,
     stdout: String,
     /// The run exits 1 with these words, and with each of `says`.
@@ -72,7 +72,11 @@ impl Case {
         if let Some(other) = &self.other {
             return self.check_equivalence(&scratch, other);
         }
-        assert_mentions(&self.run(&scratch, file, &[]), &self.says);
+        let said = self.run(&scratch, file, &[]);
+        assert_mentions(&said, &self.says);
+        if common::has_program("cc") {
+            assert_eq!(self.run(&scratch, file, &["--engine", "native"]), said);
+        }
         let formatted = scratch.expect(0, &["fmt", file]).stdout;
         assert_eq!(&formatted, self.formatted.as_ref().unwrap_or(&formatted));
         let again = scratch.write("formatted.hir", &formatted);

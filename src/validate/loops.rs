@@ -13,7 +13,7 @@ use crate::engine::{Argument, Event, Executable, Limits};
 use crate::ir::{FuncId, StmtKind, walk};
 
 /// Small loop nests over `y` and `x`, whose accesses are all in bounds and often meet.
-struct Nests(fastrand::Rng);
+pub struct Nests(pub fastrand::Rng);
 
 impl Nests {
     fn pick(&mut self, options: &[&str]) -> String {
@@ -91,7 +91,7 @@ impl Nests {
     }
 
     /// `marker` goes first in the innermost body. With `second`, a loop over `j` follows that over `x`.
-    fn program(&mut self, marker: &str, second: bool) -> String {
+    pub fn program(&mut self, marker: &str, second: bool) -> String {
         let rows = self.pick(&["0, 4", "1, n", "-2, 5", "0, m"]);
         let columns = self.pick(&["0, 4", "1, n", "-2, 5", "0, m", "0, m", "n, 3", "0, y + 1", "y, 2"]);
         let (first, more) = (self.body(), self.body());

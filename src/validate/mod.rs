@@ -4,7 +4,11 @@
 mod analyses;
 mod assumptions;
 mod behaviour;
+#[cfg(test)]
+mod engines;
 pub mod equivalence;
+#[cfg(test)]
+mod forms;
 pub mod generate;
 pub mod input;
 #[cfg(test)]

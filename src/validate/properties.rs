@@ -65,7 +65,7 @@ fn same_code(a: &Program, b: &Program) -> bool {
 }
 
 /// The defaults, and then other values for the scalar parameters.
-fn inputs(program: &Program, seed: u64) -> Vec<Vec<Argument>> {
+pub fn inputs(program: &Program, seed: u64) -> Vec<Vec<Argument>> {
     let entry = &program[program.default_entry().unwrap()];
     let mut random = fastrand::Rng::with_seed(seed);
     let scalars: Vec<_> =

@@ -8,7 +8,7 @@
 
 #define INLINE static inline __attribute__((always_inline, unused))
 #define SERVICE static __attribute__((noinline, unused))
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 typedef uint8_t u1, u8;
 typedef uint16_t u16;
@@ -76,7 +76,7 @@ static u32 slot_count, slot_capacity, first_vacant;
 SERVICE __attribute__((noreturn, cold)) void fail(struct run *run) { longjmp(run->exit, 1); }
 
 INLINE void require(struct run *run, int condition) {
-  if (UNLIKELY(!condition)) fail(run);
+  if (!LIKELY(condition)) fail(run);
 }
 
 INLINE void step(struct run *run) {

@@ -3,9 +3,9 @@
 use super::helpers::{Helpers, parameter};
 use super::spelling::{from_word, literal, scalar, to_word, wrapping};
 use crate::ir::BinaryOp::*;
+use crate::ir::Builtin;
 use crate::ir::Scalar::{self, *};
 use crate::ir::builtin::{Meaning, Signature};
-use crate::ir::Builtin;
 
 /// The type of the same sign that holds a product, if there is one.
 fn doubled(ty: Scalar) -> Option<Scalar> {

@@ -90,9 +90,7 @@ impl Emitter<'_> {
         planner.block(&header.body);
         self.body.plan = planner.plan;
         let separator = format!(" &&\n{}", "  ".repeat(self.body.indent.min(24) + 3));
-        self.under(format!("if (!UNLIKELY(!({}))) {{", self.body.plan.tests.join(&separator)), |this| {
-            version(this, false)
-        });
+        self.under(format!("if (LIKELY({})) {{", self.body.plan.tests.join(&separator)), |this| version(this, false));
         self.body.plan = Plan::default();
         self.braced("} else", |this| version(this, true));
     }
@@ -207,7 +205,11 @@ impl Planner<'_, '_> {
                     let (base, step, (count, extent)) = (self.named(base), self.named(step), self.range);
                     let first =
                         if offset == 0 { format!("(i64){base}") } else { format!("(i64){base} + {}", int32(offset)) };
-                    let moved = if step == "0" { String::new() } else { format!(" + (i64){count} * {step}") };
+                    let moved = match step.as_str() {
+                        "0" => String::new(),
+                        "1" => format!(" + {count}"),
+                        _ => format!(" + (i64){count} * {step}"),
+                    };
                     self.plan.indices.insert(subscript, (format!("({first}{moved})"), stride));
                     let reach = i64::from(stride) * i64::from(ir[index].ty.lanes - 1);
                     format!("fits({first}, ({extent} - 1ll) * {step}, {reach}, {limit})")

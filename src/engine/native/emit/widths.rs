@@ -19,7 +19,8 @@ fn integers(like: Type, bytes: usize, is_signed: bool) -> Type {
 impl Helpers {
     /// The C for the operation, if it is of this kind.
     pub fn across_widths(&mut self, op: Op, operands: &[Type], result: Type, args: &[String]) -> Option<String> {
-        let (first, meaning) = (operands[0], if let Op::Builtin(builtin) = op { Some(builtin.row().meaning) } else { None });
+        let (first, meaning) =
+            (operands[0], if let Op::Builtin(builtin) = op { Some(builtin.row().meaning) } else { None });
         let whole = Vec::from_iter(operands.iter().map(|ty| ty.with_lanes(result.lanes)));
         let mask = integers(result, operands[operands.len() - 1].scalar.bytes(), false);
         let as_result = |this: &mut Self, position: usize| {
@@ -72,7 +73,8 @@ impl Helpers {
             (false, false) if new > old => {
                 // GCC makes one instruction of this, and four of `__builtin_convertvector`.
                 let name = self.ty(to);
-                let body = |_: &mut Self| format!("return {};", vector(&name, (0..to.lanes).map(|lane| format!("a[{lane}]"))));
+                let body =
+                    |_: &mut Self| format!("return {};", vector(&name, (0..to.lanes).map(|lane| format!("a[{lane}]"))));
                 return self.apply("widen", (&[from], to), &[value], body);
             }
             (true, false) => {
@@ -90,7 +92,11 @@ impl Helpers {
     fn clamped_lanes(&mut self, from: Type, range: Scalar, result: Type, value: &str) -> String {
         self.by_lane(&format!("as_{}", scalar(range)), (&[from], result), &[value], |this| {
             let lane = "a[lane]";
-            if from.is_float() { this.saturated(from.scalar, range, result.scalar, lane) } else { this.clamped(from.scalar, range, lane) }
+            if from.is_float() {
+                this.saturated(from.scalar, range, result.scalar, lane)
+            } else {
+                this.clamped(from.scalar, range, lane)
+            }
         })
     }
 }

@@ -1,0 +1,128 @@
+//! The native engine against the interpreter. Each program costs a run of the C compiler, so a tenth of the seeds are
+//! tried: `IRLANG_SEEDS=0..50000 cargo test --release --lib engines` compares 5,000 programs of each kind.
+
+use std::io::Write;
+
+use super::forms::{edges, forms, type_of};
+use super::generate;
+use super::loops::Nests;
+use super::properties::{apply, compile, inputs, seeds};
+use crate::diagnostic::{Code, Diagnostic, words};
+use crate::engine::native::Native;
+use crate::engine::{Argument, Buffer, Executable, Limits};
+use crate::ir::{Program, Scalar, Type};
+
+fn has_compiler() -> bool {
+    let is_there = std::process::Command::new("cc").arg("--version").output().is_ok();
+    assert!(is_there || std::env::var_os("CI").is_none(), "CI must have cc");
+    // The harness would hide what `eprintln!` writes.
+    is_there || writeln!(std::io::stderr(), "skipped a test: cc is not installed").is_err()
+}
+
+fn contents(arguments: &[Argument]) -> Vec<Vec<u64>> {
+    let values = |argument: &Argument| match argument {
+        Argument::Buffer(buffer) => buffer.values().map(|bits| buffer.element.canonical(bits)).collect(),
+        Argument::Value(_) => vec![],
+    };
+    arguments.iter().map(values).collect()
+}
+
+/// Gives the number of runs that ended well, none of which may have been left to the interpreter.
+fn compare(program: &Program, inputs: Vec<Vec<Argument>>) -> Result<usize, String> {
+    let (entry, limits, mut finished) = (program.default_entry().unwrap(), Limits::default(), 0);
+    let mut native = Native::compile(program, entry, &limits, Some(2)).map_err(|error| format!("{error:#?}"))?;
+    for mut arguments in inputs {
+        let (mut wanted, mut printed) = (Vec::new(), Vec::new());
+        let budget = Limits { max_steps: 1_000_000, ..Limits::default() };
+        let run = Executable::new(program).run(entry, arguments.clone(), &budget, &mut wanted);
+        if matches!(run.result, Err(Diagnostic { code: Some(Code::OutOfSteps), .. })) {
+            continue;
+        }
+        let result = native.run(&mut arguments, &mut printed).map(|timed| timed.was_interpreted);
+        let [wanted, printed] = [wanted, printed].map(|bytes| String::from_utf8(bytes).unwrap());
+        if let Some((wanted, seen)) = wanted.lines().zip(printed.lines()).find(|(wanted, seen)| wanted != seen) {
+            return Err(format!("it prints\n{seen}\nand not\n{wanted}"));
+        }
+        if wanted != printed || result != run.result.map(|()| false) || contents(&arguments) != contents(&run.arguments)
+        {
+            return Err(format!("it ends with {result:?} and {arguments:?}, and not with {:?}", run.arguments));
+        }
+        finished += usize::from(result.is_ok());
+    }
+    Ok(finished)
+}
+
+/// Some of the programs go through one of the `pipelines` first, if they can.
+fn compare_programs(text: impl Fn(u64) -> String, pipelines: &[&str]) {
+    let (mut tried, mut finished) = (0, 0);
+    for seed in seeds().step_by(10).filter(|_| has_compiler()) {
+        let program = compile(&text(seed)).unwrap();
+        let passes = fastrand::Rng::with_seed(seed).choice(pipelines).unwrap();
+        let program = apply(&program, passes).unwrap_or(program);
+        finished +=
+            compare(&program, inputs(&program, seed)).unwrap_or_else(|why| panic!("seed {seed}:\n{program}\n{why}"));
+        tried += 1;
+    }
+    assert!(finished >= tried, "too many runs fault for the comparison to mean much");
+}
+
+#[test]
+fn generated_programs_agree() {
+    compare_programs(generate::program, &["", "", "--opt", "flatten", "early-free"]);
+}
+
+#[test]
+fn loop_nests_agree() {
+    let pipelines = ["", "parallelize(y)", "parallelize(x)", "vectorize(x, 2)", "vectorize(y, 3)", "tile(x, y, 2, 3)"];
+    compare_programs(|seed| Nests(fastrand::Rng::with_seed(seed)).program("", false), &pipelines);
+}
+
+/// Prints each form, on every pair of edge values, for operands of this type.
+fn operations(ty: Type) -> (Program, Vec<Argument>) {
+    let (scalar, lanes) = (ty.scalar, usize::from(ty.lanes));
+    let widened = |form: String| {
+        let names = Scalar::ALL.into_iter().flat_map(|each| [(each, "("), (each, ")"), (each, ">")]);
+        let spelled = |form: String, (each, after): (Scalar, &str)| {
+            let wide = format!("{}{after}", Type::of(each).with_lanes(ty.lanes));
+            form.replace(&format!("{each}{after}"), &wide)
+        };
+        names.fold(form, spelled)
+    };
+    let by_literals =
+        ["a/3", "a/-3", "a/8", "a % 7", "a % 4", "a % -4", "a/0", "a/-1", "a << 3", "a >> 2", "a << -1", "a >> 99"];
+    let mut all = Vec::from_iter(forms(scalar).into_iter().chain(by_literals.map(String::from)).map(widened));
+    all.retain(|form| type_of(form, ty).is_some());
+    let prints = words::joined(all.iter().map(|form| format!("print(\"{form}\", a, b, c, {form})")), "\n");
+    let index = if lanes > 1 { format!("ramp(i*{lanes}, 1, {lanes})") } else { "i".into() };
+    let text = format!(
+        "func each(a: {ty}, b: {ty}, c: {ty}) {{\n{prints}\n}}
+         func main(x: {scalar}[n], y: {scalar}[n], z: {scalar}[n]) {{
+           for (i, 0, n/{lanes}) {{ each(x[{index}], y[{index}], z[{index}]) }}
+         }}"
+    );
+    let (edges, mut random) = (edges(scalar), fastrand::Rng::with_seed(0));
+    let count = (edges.len() * edges.len()).next_multiple_of(lanes);
+    let mut column = |column: usize| {
+        let value = |row: usize| edges[[row, row / edges.len(), random.usize(..edges.len())][column] % edges.len()];
+        Argument::Buffer(Buffer::from_values(scalar, vec![count as i32], (0..count).map(value)).unwrap())
+    };
+    (compile(&text).unwrap(), vec![column(0), column(1), column(2)])
+}
+
+fn compare_operations(lanes: impl Fn(usize) -> u16) {
+    for (position, scalar) in Scalar::ALL.into_iter().enumerate().filter(|_| has_compiler()) {
+        let ty = Type::of(scalar).with_lanes(lanes(position));
+        let (program, arguments) = operations(ty);
+        assert_eq!(compare(&program, vec![arguments]).unwrap_or_else(|why| panic!("on {ty}, {why}")), 1);
+    }
+}
+
+#[test]
+fn scalar_operations_agree() {
+    compare_operations(|_| 1);
+}
+
+#[test]
+fn vector_operations_agree() {
+    compare_operations(|position| [3, 4, 8][(position + seeds().start as usize) % 3]);
+}

@@ -1,0 +1,106 @@
+//! The native engine's limits and guards. That it computes what the interpreter does is tested with each case.
+
+mod common;
+
+use std::process::Command;
+
+use common::{Scratch, assert_mentions, has_program};
+
+/// Runs the text on both engines, which must say and print the same, and gives what they said.
+fn same_on_both(text: &str, code: i32, flags: &[&str]) -> Option<String> {
+    let scratch = Scratch::new();
+    let on =
+        |engine| scratch.expect(code, &[&["run", scratch.write("p.hir", text), "--engine", engine], flags].concat());
+    let (interpreted, compiled) = has_program("cc").then(|| (on("interp"), on("native")))?;
+    assert_eq!((&compiled.stdout, &compiled.stderr), (&interpreted.stdout, &interpreted.stderr));
+    Some(compiled.stdout + &compiled.stderr)
+}
+
+fn fails_alike(text: &str, flags: &[&str], words: &str) {
+    same_on_both(text, 1, flags).into_iter().for_each(|said| assert_mentions(&said, &[words]));
+}
+
+#[test]
+fn endless_recursion_meets_the_limit() {
+    fails_alike("func f(n: int32) -> int32 { return f(n + 1)*3 + n }\nprint(1)\nprint(f(0))", &[], "E0212");
+    let large_frames = "func f(n: int32) { allocate a[int64 * 2000]; a[n % 7] = 1; f(n + 1); print(a[n % 5]) }\nf(0)";
+    fails_alike(large_frames, &["--max-memory", "400000000"], "E0211");
+}
+
+#[test]
+fn steps_and_memory_are_limited() {
+    fails_alike("while (true) { }", &["--max-steps", "1000"], "E0210");
+    fails_alike("parallel (i, 0, 11) { }", &["--max-steps", "10"], "E0210");
+    same_on_both("parallel (i, 0, 10) { }", 0, &["--max-steps", "10"]);
+    fails_alike("while (true) { let p = new int64[1000] }", &["--max-memory", "1000000"], "E0211");
+    fails_alike("var n = 65536\nallocate a[int8 * n * n]", &[], "error[");
+}
+
+#[test]
+fn a_fault_on_another_thread_is_reported_in_order() {
+    let text = "allocate a[int32 * 100]\nprint(1)\nparallel (i, 0, 5000) { allocate b[int8 * i]; a[i] = i }";
+    fails_alike(text, &["--threads", "4"], "i = 100");
+}
+
+#[test]
+fn an_index_that_wraps_into_bounds_is_no_fault() {
+    let text = "allocate a[int32 * 8]\nvar top = 2147483647\nfor (i, top, 4) { a[i - top] = i }\n\
+                for (i, 0, 4) { a[i + top + top + 6] = 7 }\nprint(a[ramp(0, 1, 8)])";
+    same_on_both(text, 0, &[]);
+    fails_alike("allocate a[int32 * 8]\nfor (i, 0, 5) { a[i*1073741824] = 1 }", &[], "out of bounds");
+}
+
+#[test]
+fn a_parallel_loop_that_prints_assigns_or_allocates_runs_in_order() {
+    let text = "var sum = 0\nallocate refs[ref<int32> * 500]\n\
+                parallel (i, 0, 500) { sum = sum*3 + i }\nparallel (i, 0, 500) { print(i) }\n\
+                parallel (i, 0, 500) { refs[i] = new int32[i] }\nparallel (i, 0, 500) { let p = refs[i]; free p }\nprint(sum)";
+    same_on_both(text, 0, &["--threads", "4"]);
+}
+
+#[test]
+fn a_broken_promise_corrupts_nothing() {
+    let text = "allocate at[int32]\nallocate a[int32 * 4]\n\
+                parallel (i, 0, 2000000) {\n  at[0] = select(i % 2 == 0, 1, 2000000000)\n  \
+                let index = at[0]\n  if (index < 4) { a[index] = i }\n  a[min(at[0], 3)] = i\n}\nprint(a[0])";
+    same_on_both(text, 0, &["--threads", "4"]);
+}
+
+#[test]
+fn names_strings_and_comments_stay_text() {
+    let text = "// */ #error ??/\nfunc int(__LINE__: int32) -> int32 { let run = __LINE__; let a.b$c = run; return a.b$c }\n\
+                let lane = int(3) // \\\nlet t1 = lane\nprint(\"*/ \\\" %n é ??/\", t1)\nassert(t1 < 0, \"*/ \\\\\")";
+    fails_alike(text, &[], "%n é");
+}
+
+#[test]
+fn a_missing_compiler_is_named() {
+    let scratch = Scratch::new();
+    for (compiler, words) in [("no-such-compiler", "no C compiler"), ("false", "failed")] {
+        let mut command = scratch.command(&[]);
+        let file = scratch.write("p.hir", "print(1)");
+        let done = command.args(["run", "--engine", "native"]).arg(file).env("CC", compiler).output().unwrap();
+        assert_eq!(done.status.code(), Some(1));
+        assert_mentions(&String::from_utf8_lossy(&done.stderr), &[words, "--engine interp"]);
+    }
+}
+
+#[test]
+fn the_c_of_each_example_compiles_on_its_own() {
+    let scratch = Scratch::with_examples();
+    for example in common::files("examples", "hir").into_iter().filter(|_| has_program("cc")) {
+        scratch.expect(0, &["opt", example.to_str().unwrap(), "--emit", "c", "-o", "p.c"]);
+        let done = Command::new("cc").args(["-c", "-Werror"]).arg("p.c").current_dir(scratch.path("")).output().unwrap();
+        assert!(done.status.success(), "{example:?}: {}", String::from_utf8_lossy(&done.stderr));
+    }
+}
+
+#[test]
+fn the_repl_times_two_versions() {
+    if has_program("cc") {
+        let done = Scratch::with_examples().with_input(&[], ":load examples/accumulate.hir\n:licm\n:time\n");
+        let rows = Vec::from_iter(done.stdout.lines().rev().take(2));
+        assert!(done.code == 0 && rows[1].starts_with("[0]") && rows[0].starts_with("[1]"), "{}", done.stdout);
+        assert_mentions(rows[0], &["s  :licm", " as "]);
+    }
+}
