@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import halide as hl
+import halide as hl  # type: ignore
 import numpy as np
 
 SIDE, MATRIX, RUNS, ROUNDS = 2048, 512, 20, 3

@@ -91,7 +91,7 @@ impl<'p> Emitter<'p> {
 
     /// Ends the lives of all buffers but those of the outermost `kept` endings.
     pub(super) fn end_down_to(&mut self, kept: usize) {
-        self.body.endings[kept..].to_vec().into_iter().rev().for_each(|ending| self.line(ending));
+        (kept..self.body.endings.len()).rev().for_each(|ending| self.line(self.body.endings[ending].clone()));
     }
 
     /// The C for a buffer's pointer and length. One that is not live has the length 0.
