@@ -127,6 +127,22 @@ mod terminal {
     }
 
     #[test]
+    fn ctrl_c_stops_machine_code() {
+        if !common::has_program("cc") {
+            return;
+        }
+        let scratch = Scratch::new();
+        let mut session = start(&scratch);
+        scratch.write("spin.hir", "parallel (i, 0, 4) { while (true) { } }");
+        converse(&mut session, ":load spin.hir\r", "loaded");
+        session.send_line(":time").unwrap();
+        // Sooner, and it would be the compiler that is interrupted, which must end the same way.
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        converse(&mut session, "\x03", "interrupted");
+        converse(&mut session, ":show\r", "while (true)");
+    }
+
+    #[test]
     fn ctrl_c_stops_a_run_and_history_outlives_the_session() {
         let scratch = Scratch::new();
         let mut session = start(&scratch);

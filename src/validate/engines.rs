@@ -15,8 +15,11 @@ use crate::ir::{Program, Scalar, Type};
 fn has_compiler() -> bool {
     let is_there = std::process::Command::new("cc").arg("--version").output().is_ok();
     assert!(is_there || std::env::var_os("CI").is_none(), "CI must have cc");
-    // The harness would hide what `eprintln!` writes.
-    is_there || writeln!(std::io::stderr(), "skipped a test: cc is not installed").is_err()
+    if !is_there {
+        // The harness would hide what `eprintln!` writes.
+        _ = writeln!(std::io::stderr(), "skipped a test: cc is not installed");
+    }
+    is_there
 }
 
 fn contents(arguments: &[Argument]) -> Vec<Vec<u64>> {
@@ -55,7 +58,7 @@ fn compare(program: &Program, inputs: Vec<Vec<Argument>>) -> Result<usize, Strin
 /// Some of the programs go through one of the `pipelines` first, if they can.
 fn compare_programs(text: impl Fn(u64) -> String, pipelines: &[&str]) {
     let (mut tried, mut finished) = (0, 0);
-    for seed in seeds().step_by(10).filter(|_| has_compiler()) {
+    for seed in has_compiler().then(seeds).unwrap_or_default().step_by(10) {
         let program = compile(&text(seed)).unwrap();
         let passes = fastrand::Rng::with_seed(seed).choice(pipelines).unwrap();
         let program = apply(&program, passes).unwrap_or(program);
