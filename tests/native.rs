@@ -90,7 +90,8 @@ fn the_c_of_each_example_compiles_on_its_own() {
     let scratch = Scratch::with_examples();
     for example in common::files("examples", "hir").into_iter().filter(|_| has_program("cc")) {
         scratch.expect(0, &["opt", example.to_str().unwrap(), "--emit", "c", "-o", "p.c"]);
-        let done = Command::new("cc").args(["-c", "-Werror"]).arg("p.c").current_dir(scratch.path("")).output().unwrap();
+        let done =
+            Command::new("cc").args(["-c", "-Werror"]).arg("p.c").current_dir(scratch.path("")).output().unwrap();
         assert!(done.status.success(), "{example:?}: {}", String::from_utf8_lossy(&done.stderr));
     }
 }
