@@ -51,7 +51,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub roots: Vec<NodeId>,
     pub regions: usize,
-    /// Whether effects or skipped operands limited what could be shared.
+    /// Whether effects, skipped operands or the place of a `let` limited what could be shared.
     pub is_constrained: bool,
 }
 
@@ -176,6 +176,8 @@ impl Builder<'_> {
                 if node.cheap_chain.is_some() && node.has_costly_part {
                     node.cheap_chain = None;
                     self.by_number.insert(node.number, id);
+                    // Copies from before the `let` were too cheap to merge. The next round meets the name first.
+                    self.graph.is_constrained = true;
                 }
                 self.graph.is_constrained |= self.ir[var].ty.is_ref();
                 self.lets.insert(var, id);
