@@ -47,6 +47,7 @@ fn an_index_that_wraps_into_bounds_is_no_fault() {
     let text = "allocate a[int32 * 8]\nvar top = 2147483647\nfor (i, top, 4) { a[i - top] = i }\n\
                 for (i, 0, 4) { a[i + top + top + 6] = 7 }\nprint(a[ramp(0, 1, 8)])";
     same_on_both(text, 0, &[]);
+    same_on_both("allocate a[int32 * 8]\nlet i = ramp(4, 2147483647, 3)\nprint((a[i] if i >= 0 && i < 8))", 0, &[]);
     fails_alike("allocate a[int32 * 8]\nfor (i, 0, 5) { a[i*1073741824] = 1 }", &[], "out of bounds");
 }
 

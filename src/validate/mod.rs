@@ -9,6 +9,8 @@ mod engines;
 pub mod equivalence;
 #[cfg(test)]
 mod forms;
+#[cfg(test)]
+mod fuzz;
 pub mod generate;
 pub mod input;
 #[cfg(test)]

@@ -11,13 +11,15 @@ use crate::diagnostic::{Code, Diagnostic, words};
 /// What the C needs to keep its meaning: a fused multiply-add would round once where the language rounds twice.
 pub const ESSENTIAL_FLAGS: &str = "-ffp-contract=off";
 const SPEED_FLAGS: &[&str] = &[
-    "-O3",
+    "-ftree-vectorize",
     "-march=native",
     "-fno-math-errno",
     "-fno-trapping-math",
     #[cfg(target_arch = "x86_64")]
     "-mprefer-vector-width=512",
 ];
+/// On more C than this, `-O3` would take the compiler tens of seconds. `-O1` takes half as long.
+const LARGE_SOURCE: usize = 400 << 10;
 /// Lines shown of what a failing compiler says.
 const LINES_SHOWN: usize = 8;
 
@@ -43,6 +45,7 @@ pub fn compile(source: &str) -> Result<Built, Diagnostic> {
     let (built, file) = write(source).map_err(|error| failure(format!("cannot write a temporary file: {error}")))?;
     let outcome = Command::new(compiler)
         .args(own_flags)
+        .arg(if source.len() > LARGE_SOURCE { "-O1" } else { "-O3" })
         .args(SPEED_FLAGS)
         .args([ESSENTIAL_FLAGS, "-w", "-shared", "-fPIC", "-o"])
         .args([built.path(), file])

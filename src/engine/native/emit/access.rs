@@ -13,6 +13,8 @@ struct Coordinate {
     stride: Option<i32>,
     /// What it must be checked against, unless it is known to be in bounds.
     limit: Option<String>,
+    /// Whether the test before the loop has shown that no lane wraps.
+    is_planned: bool,
 }
 
 struct Address {
@@ -30,10 +32,11 @@ impl Coordinate {
         i64::from(self.stride.unwrap_or(0)) * i64::from(lanes - 1)
     }
 
-    fn in_lane(&self) -> String {
+    /// Where only some lanes are on, one that has wrapped may be in bounds again.
+    fn in_lane(&self, may_wrap: bool) -> String {
         match self.stride {
             Some(0) => self.text.clone(),
-            Some(stride) => format!("({} + lane * {stride}ll)", self.text),
+            Some(stride) => format!("{}({} + lane * {stride}ll)", if may_wrap { "(i32)" } else { "" }, self.text),
             None => format!("{}[lane]", self.text),
         }
     }
@@ -92,14 +95,14 @@ impl Emitter<'_> {
     fn coordinate(&mut self, subscript: Subscript, is_repeated: bool) -> Coordinate {
         let ((buffer, dimension, index), ty) = (subscript, self.ir[subscript.2].ty);
         if let Some((text, stride)) = self.body.plan.indices.get(&subscript).cloned() {
-            return Coordinate { text, stride: Some(stride), limit: None };
+            return Coordinate { text, stride: Some(stride), limit: None, is_planned: true };
         }
         let value = self.value(index);
         let stride = value.stride.or((!ty.is_vector()).then_some(0));
         let text = if is_repeated { self.atom(stride.map_or(ty, |_| Type::INT32), value.text) } else { value.text };
         let is_safe = self.is_proved(subscript) || self.body.plan.bounded.contains(&subscript);
         let limit = dimension.map(|dimension| self.extent(buffer, dimension)).unwrap_or_default();
-        Coordinate { text, stride, limit: (!is_safe).then_some(limit) }
+        Coordinate { text, stride, limit: (!is_safe).then_some(limit), is_planned: false }
     }
 
     pub(super) fn is_proved(&self, subscript: Subscript) -> bool {
@@ -142,7 +145,10 @@ impl Emitter<'_> {
         let guard = predicate.map(|predicate| format!(" if ({predicate})")).unwrap_or_default();
         let version = |this: &Self, has_checks: bool| {
             let limit = |each: &Coordinate| each.limit.clone().filter(|_| has_checks);
-            let indices = address.coordinates.iter().map(|each| checked(each.in_lane(), 0, limit(each).as_ref()));
+            let indices = address
+                .coordinates
+                .iter()
+                .map(|each| checked(each.in_lane(has_checks && !each.is_planned), 0, limit(each).as_ref()));
             format!("{}{guard} {}", lane_loop(address.lanes), action(this.element(&address, indices, 0)))
         };
         let tests =

@@ -85,9 +85,14 @@ impl Emitter<'_> {
             values: FxHashMap::default(),
             names: FxHashMap::default(),
             plan: Plan { tests: vec![format!("{extent} <= {MOST_ITERATIONS}")], ..Plan::default() },
+            keeps_checks: false,
             fuel: 0,
         };
         planner.block(&header.body);
+        // With checks left in it all the same, a second version would only keep the C compiler busy.
+        if planner.plan.indices.is_empty() && planner.plan.bounded.is_empty() && planner.keeps_checks {
+            return version(self, true);
+        }
         self.body.plan = planner.plan;
         let separator = format!(" &&\n{}", "  ".repeat(self.body.indent.min(24) + 3));
         self.under(format!("if (LIKELY({})) {{", self.body.plan.tests.join(&separator)), |this| version(this, false));
@@ -131,6 +136,7 @@ struct Planner<'a, 'p> {
     /// The name that each piece of C has been given before the loop.
     names: FxHashMap<String, String>,
     plan: Plan,
+    keeps_checks: bool,
     fuel: u32,
 }
 
@@ -218,7 +224,10 @@ impl Planner<'_, '_> {
                     self.plan.bounded.insert(subscript);
                     format!("{} < {limit}", interval.greatest)
                 }
-                _ => continue,
+                _ => {
+                    self.keeps_checks |= !is_proved;
+                    continue;
+                }
             };
             if self.names.insert(test.clone(), String::new()).is_none() {
                 self.plan.tests.push(test);
