@@ -151,3 +151,10 @@ fn the_cache_adds_a_counter_only_when_asked() {
     assert_mentions(&run(0, &["--cache=1K,1,64", "--stats=json"]), &["\"cache_misses\":512"]);
     assert_mentions(&run(2, &["--cache=1K,1,60"]), &["power of two"]);
 }
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert_mentions(&Scratch::new().expect(0, &["completions", shell]).stdout, &["equiv", "time-passes"]);
+    }
+}

@@ -75,6 +75,8 @@ pub enum Command {
         #[arg(value_name = "CODE|PASS")]
         topic: String,
     },
+    /// Print a script that makes a shell complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -14,7 +14,7 @@ mod text;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, DumpArgs};
 use self::terminal::Output;
@@ -51,5 +51,10 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Test(args) => grade::test(args, dumps, sources, output),
         Command::Passes => Ok(output.styled(&manual::pass_list())?),
         Command::Explain { topic } => Ok(output.styled(&manual::explain(&topic)?)?),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "irlang", &mut script);
+            Ok(output.plain(&String::from_utf8_lossy(&script))?)
+        }
     }
 }

@@ -218,3 +218,17 @@ pub fn unescape(literal: &str) -> Result<String, String> {
     }
     Ok(text)
 }
+
+#[cfg(test)]
+mod tests {
+    /// The editors' grammar is written by hand, so a new keyword could be forgotten there.
+    #[test]
+    fn the_grammar_for_editors_has_each_keyword() {
+        let grammar = include_str!("../../editors/vscode/hir.tmLanguage.json");
+        assert!(serde_json::from_str::<serde_json::Value>(grammar).is_ok());
+        let words = Vec::from_iter(grammar.split([':', '|', ')']));
+        let tokens = include_str!("token.rs").split("#[token(\"").skip(1).filter_map(|rest| rest.split('"').next());
+        let keywords = Vec::from_iter(tokens.filter(|token| token.starts_with(char::is_alphabetic)));
+        assert!(keywords.len() > 20 && keywords.iter().all(|keyword| words.contains(keyword)), "{keywords:?}");
+    }
+}

@@ -130,9 +130,9 @@ fn request(random: &mut fastrand::Rng) -> String {
 
 #[test]
 fn pass_lists() {
-    let program = compile(LOOPS).unwrap();
     let try_it = |text: &str| {
-        let (mut sources, mut after) = (Sources::default(), program.clone());
+        let mut sources = Sources::default();
+        let mut after = load::from_text("p.hir", LOOPS.into(), &mut sources).unwrap();
         let options = Options { remarks: true, verify: true, ..Options::default() };
         match Pipeline::parse(text, &mut sources).and_then(|passes| passes.run(&mut after, options, |_, _, _| {})) {
             Ok(()) => reads_back(&after).map(|_| true),
