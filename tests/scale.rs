@@ -63,6 +63,12 @@ fn more_buffers_than_the_alias_analysis_follows() {
 }
 
 #[test]
+fn calls_within_arguments() {
+    let main = in_main(&format!("print({}x{})", "f(".repeat(LONG), ")".repeat(LONG)));
+    prints(&format!("func f(x: int32) -> int32 {{ return x + 1 }}\n{main}"), "100001\n");
+}
+
+#[test]
 fn deep_calls() {
     prints("func f(n: int32) -> int32 { return if_then_else(n > 0, f(n - 1) + 1, 0) }\nprint(f(100000))", "100000\n");
 }

@@ -96,6 +96,10 @@ impl UnifyLets<'_> {
 
     /// Either points the uses of `var` at an earlier `let`, or offers `var` to later ones.
     fn is_duplicate(&mut self, ir: &Arena, var: VarId, value: ExprId) -> bool {
+        // A binder makes it unlike any other, and numbering each of a nest of such values would be quadratic.
+        if ir[value].traits.contains(Traits::BINDERS) {
+            return false;
+        }
         let number = self.numbering.expr(ir, value);
         if let Some((first, reads)) = self.in_scope.get(&number) {
             let (name, first_name) = (&ir[var].name, &ir[*first].name);
