@@ -27,6 +27,8 @@ mod passes;
 mod report;
 mod session;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub use api::{Error, Inputs, Program, Run};

@@ -37,7 +37,7 @@ pub const SHOWN_LINE: usize = 200;
 /// Statements and nodes in the copies that `unroll` makes.
 pub const UNROLLED: usize = 1_000_000;
 /// Bytes of C that the native engine hands to a compiler.
-pub const C_BYTES: usize = 16 << 20;
+pub const C_BYTES: usize = 4 << 20;
 /// Bytes of stack that it sets aside for one call of every function.
 pub const NATIVE_STACK: usize = 512 << 20;
 /// Threads that it runs.

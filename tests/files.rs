@@ -96,3 +96,12 @@ fn png_keeps_its_depth_and_channels() {
     let clear = png(ImageBuffer::<Rgba<u8>, _>::from_raw(2, 1, vec![1, 2, 3, 4, 5, 6, 7, 8]).unwrap());
     assert_prints(read("a.PNG", clear, "uint8", &["w", "h", "c"]), "2 1 4 1 5 2 6 3 7 4 8");
 }
+
+#[test]
+fn a_png_with_a_palette_gives_its_colours() {
+    // Two pixels, which name the second and the first of the colours (1, 2, 3) and (4, 5, 6).
+    let bytes = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x02\0\0\0\x01\x08\x03\0\0\0\xc3\xfc\x8f\xb8\
+        \0\0\0\x06PLTE\x01\x02\x03\x04\x05\x06\x95\x53\x6f\x48\
+        \0\0\0\x0bIDAT\x78\x9c\x63\x60\x64\0\0\0\x05\0\x02\xd1\x66\x33\x78\0\0\0\0IEND\xae\x42\x60\x82";
+    assert_prints(read("a.png", bytes, "uint8", &["w", "h", "c"]), "2 1 3 4 1 5 2 6 3");
+}

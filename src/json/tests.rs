@@ -4,8 +4,8 @@ use super::*;
 use crate::diagnostic::Sources;
 use crate::ir::equal::same_function;
 use crate::ir::{Function, walk};
+use crate::tests::properties::{apply, compile, seeds};
 use crate::validate::generate;
-use crate::validate::properties::{apply, compile, seeds};
 use crate::{load, report};
 
 fn assert_round_trip(program: &Program) {

@@ -10,6 +10,7 @@ mod expr;
 mod function;
 mod helpers;
 mod loops;
+mod plan;
 mod spelling;
 mod stmt;
 mod survey;
@@ -125,7 +126,7 @@ struct Body {
     is_ordered: bool,
     is_task: bool,
     /// What was tested before the loop around this place.
-    plan: loops::Plan,
+    plan: plan::Plan,
 }
 
 impl Emitter<'_> {

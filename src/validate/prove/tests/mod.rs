@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::{Proof, Settings, Stop, prove, solver};
 use crate::ir::Program;
-use crate::validate::properties::compile;
+use crate::tests::properties::compile;
 
 fn has_solver() -> bool {
     let Err(error) = solver::require() else { return true };

@@ -4,8 +4,8 @@ use super::{Proof, has_solver, proof};
 use crate::engine::Argument;
 use crate::ir::builtin::Meaning;
 use crate::ir::{Builtin, Scalar};
-use crate::validate::forms::{edges, forms, type_of};
-use crate::validate::properties::{behaviour, compile};
+use crate::tests::forms::{edges, forms, type_of};
+use crate::tests::properties::{behaviour, compile};
 
 const UNMODELLED: [&str; 5] =
     ["lerp", "rounding_shift_left", "rounding_shift_right", "mul_shift_right", "rounding_mul_shift_right"];

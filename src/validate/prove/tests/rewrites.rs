@@ -7,11 +7,11 @@ use serde::Deserialize;
 use super::{Proof, Settings, has_solver, programs, proof, proof_with, settings};
 use crate::engine::{Executable, Limits};
 use crate::ir::Program;
+use crate::tests::properties::{compile, seeds};
 use crate::validate::behaviour::Behaviour;
 use crate::validate::equivalence::{Check, Effort, Verdict};
 use crate::validate::generate;
 use crate::validate::input::Input;
-use crate::validate::properties::{compile, seeds};
 
 #[derive(Deserialize)]
 struct Cases {

@@ -3,7 +3,7 @@
 use super::{Proof, has_solver, proof};
 use crate::ir::Class;
 use crate::passes::simplify::table::{BOOL_HOLES, HOLES, RULES};
-use crate::validate::rules::{condition_functions, sides};
+use crate::tests::rules::{condition_functions, sides};
 
 /// Rules that z3 does not prove within a second. They are still tried on 8-bit values.
 const TOO_HARD: [&str; 16] = [

@@ -5,13 +5,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::generate;
 use super::properties::{apply, behaviour, compile, inputs, reads_back, seeds};
 use crate::diagnostic::Sources;
 use crate::engine::Limits;
 use crate::ir::{Program, verify};
 use crate::passes::{Options, PASSES, Pipeline};
 use crate::session::{COMMANDS, Session};
+use crate::validate::generate;
 use crate::{json, load, report};
 
 #[rustfmt::skip]

@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
-use super::generate;
 use crate::diagnostic::{Code, Sources};
 use crate::engine::{Argument, Executable, Inputs, Limits};
 use crate::ir::equal::Matcher;
 use crate::ir::{Program, VarKind, print};
 use crate::passes::{Options, PASSES, Pipeline};
+use crate::validate::generate;
 use crate::{load, report};
 
 pub fn seeds() -> Range<u64> {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::equivalence::{Check, Effort, Verdict};
-use super::generate;
 use super::properties::{apply, compile, reads_back, seeds};
 use crate::analysis::calls::CallGraph;
 use crate::analysis::dependence::{self, Direction};
@@ -11,6 +9,8 @@ use crate::analysis::points_to::PointsTo;
 use crate::diagnostic::Span;
 use crate::engine::{Argument, Event, Executable, Limits};
 use crate::ir::{FuncId, StmtKind, walk};
+use crate::validate::equivalence::{Check, Effort, Verdict};
+use crate::validate::generate;
 
 /// Small loop nests over `y` and `x`, whose accesses are all in bounds and often meet.
 pub struct Nests(pub fastrand::Rng);

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::generate;
 use crate::analysis::calls::CallGraph;
 use crate::analysis::cfg::{BlockId, Cfg, Direction};
 use crate::analysis::dataflow::Fact;
@@ -16,6 +15,7 @@ use crate::analysis::shared_set::SharedSet;
 use crate::diagnostic::Sources;
 use crate::ir::VarKind;
 use crate::load;
+use crate::validate::generate;
 
 /// A block, and the number of its steps that have been taken.
 type Point = (BlockId, usize);

@@ -4,13 +4,13 @@
 use std::io::Write;
 
 use super::forms::{edges, forms, type_of};
-use super::generate;
 use super::loops::Nests;
 use super::properties::{apply, compile, inputs, seeds};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::engine::native::Native;
 use crate::engine::{Argument, Buffer, Executable, Limits};
 use crate::ir::{Program, Scalar, Type};
+use crate::validate::generate;
 
 fn has_compiler() -> bool {
     let is_there = std::process::Command::new("cc").arg("--version").output().is_ok();

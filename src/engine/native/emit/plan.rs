@@ -1,0 +1,259 @@
+//! The test before an innermost loop, which lets its quick version do without checks.
+//!
+//! Most indices go up by the same step in each iteration, so the first and the last settle all. The quick version also
+//! counts them in 64 bits. Nothing can wrap there, so the C compiler is free to vectorise it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Emitter;
+use super::expr::{combined_stride, int32};
+use super::survey::{Home, Subscript, subscripts};
+use crate::analysis::loops::{Varying, may_leave};
+use crate::ir::BinaryOp::*;
+use crate::ir::*;
+
+/// The quick version never looks for Ctrl-C, so a longer loop does not use it.
+const MOST_ITERATIONS: i32 = 1 << 26;
+/// An index that is only known to be below this, such as a byte, probably has a table that long.
+const LARGEST_TABLE: i128 = 1 << 16;
+/// How far into an index, and the `let`s that it names, the search for its step goes.
+const MOST_NODES: u32 = 200;
+
+/// What the quick version of a loop may rely on.
+#[derive(Default)]
+pub struct Plan {
+    /// The C for the first lane of each index that moves evenly, and the stride of its lanes.
+    pub indices: FxHashMap<Subscript, (String, i32)>,
+    /// The other indices that are in bounds.
+    pub bounded: FxHashSet<Subscript>,
+    /// The references that were looked up before the loop.
+    pub views: FxHashMap<VarId, String>,
+    pub tests: Vec<String>,
+}
+
+/// `base + offset + iteration*step + lane*stride`, wrapped. The offset is apart so that neighbours share a base.
+#[derive(Clone)]
+struct Affine {
+    base: String,
+    offset: i32,
+    step: String,
+    stride: i32,
+}
+
+impl Affine {
+    fn fixed(base: String, offset: i32) -> Affine {
+        Affine { base, offset, step: "0".into(), stride: 0 }
+    }
+
+    fn is_fixed(&self) -> bool {
+        self.step == "0" && self.stride == 0
+    }
+}
+
+impl Emitter<'_> {
+    /// Writes what the tests need. `range` has the C names of the iteration's number and of the loop's extent.
+    pub(super) fn plan(&mut self, stmt: &Stmt, header: &Loop, min: &str, range: (&str, &str)) -> Option<Plan> {
+        let mut planner = Planner {
+            varying: Varying::of(stmt),
+            buffers_may_end: buffers_may_end(self.ir, &header.body),
+            emitter: self,
+            loop_var: (header.var, min),
+            range,
+            values: FxHashMap::default(),
+            names: FxHashMap::default(),
+            plan: Plan { tests: vec![format!("{} <= {MOST_ITERATIONS}", range.1)], ..Plan::default() },
+            keeps_checks: false,
+            fuel: 0,
+        };
+        planner.block(&header.body);
+        // With all its checks left in, a second version would only keep the C compiler busy.
+        let Planner { plan, keeps_checks, .. } = planner;
+        (!keeps_checks || !plan.indices.is_empty() || !plan.bounded.is_empty()).then_some(plan)
+    }
+
+    /// `a op b` on int32, without what is plainly needless.
+    pub(super) fn arithmetic(&mut self, op: BinaryOp, a: &str, b: &str) -> String {
+        match (op, a, b) {
+            (Add | Sub, other, "0") | (Add, "0", other) | (Mul, other, "1") | (Mul, "1", other) => other.into(),
+            (Mul, "0", _) | (Mul, _, "0") => "0".into(),
+            _ => self.helpers.binary(op, Scalar::I32, a, b),
+        }
+    }
+}
+
+fn buffers_may_end(ir: &Arena, block: &Block) -> bool {
+    let mut may_end = false;
+    walk::for_each_stmt(block, &mut |stmt| {
+        let calls = stmt.operands().iter().any(|&operand| ir[operand].traits.contains(Traits::CALLS));
+        may_end |= calls || matches!(stmt.kind, StmtKind::Free(_));
+    });
+    may_end
+}
+
+struct Planner<'a, 'p> {
+    emitter: &'a mut Emitter<'p>,
+    varying: Varying,
+    buffers_may_end: bool,
+    /// The loop's variable, and its first value.
+    loop_var: (VarId, &'a str),
+    /// The C names of the iteration's number and of the loop's extent.
+    range: (&'a str, &'a str),
+    /// The values of the `let`s in the body.
+    values: FxHashMap<VarId, ExprId>,
+    /// The name that each piece of C has been given before the loop.
+    names: FxHashMap<String, String>,
+    plan: Plan,
+    keeps_checks: bool,
+    fuel: u32,
+}
+
+impl Planner<'_, '_> {
+    /// An access behind a test of the position, as at an edge, would fail the loop's test. So it keeps its own check.
+    /// Gives whether the plan may go on past the block.
+    fn block(&mut self, block: &Block) -> bool {
+        let ir = self.emitter.ir;
+        block.iter().all(|stmt| {
+            if let StmtKind::If { arms, otherwise } = &stmt.kind {
+                return arms.iter().all(|Arm { condition, body }| {
+                    self.expr(*condition);
+                    self.depends_on_data(*condition) && walk::deeper(|| self.block(body))
+                }) && walk::deeper(|| self.block(otherwise))
+                    || !has_exit(ir, stmt);
+            }
+            stmt.operands().into_iter().for_each(|operand| self.expr(operand));
+            match &stmt.kind {
+                &StmtKind::Let { var, value } if ir[var].kind == VarKind::Let => _ = self.values.insert(var, value),
+                StmtKind::Store(store) => self.access(store.buffer, &store.indices, store.predicate),
+                StmtKind::Block { body, .. } => return walk::deeper(|| self.block(body)),
+                StmtKind::Break | StmtKind::Return(_) => return false,
+                _ => {}
+            }
+            true
+        })
+    }
+
+    fn expr(&mut self, root: ExprId) {
+        let ir = self.emitter.ir;
+        ir.search(root, |expr| {
+            match ir.view(expr) {
+                (Op::Let(var), &[value, _]) => _ = self.values.insert(var, value),
+                (Op::Load { buffer, .. }, _) => self.access(buffer, ir.load_parts(expr).0, ir.load_parts(expr).1),
+                (_, &[condition, ..]) if ir.is_lazy(expr) => return self.depends_on_data(condition),
+                _ => {}
+            }
+            true
+        });
+    }
+
+    fn depends_on_data(&self, condition: ExprId) -> bool {
+        let (ir, mut pending, mut fuel) = (self.emitter.ir, vec![condition], MOST_NODES);
+        while let Some(expr) = pending.pop().filter(|_| fuel > 0) {
+            if ir[expr].effects.contains(Effects::READS) {
+                return true;
+            }
+            pending.extend(ir.args(expr).iter().chain(ir.as_var(expr).and_then(|var| self.values.get(&var))));
+            fuel -= 1;
+        }
+        false
+    }
+
+    fn access(&mut self, buffer: VarId, indices: &[ExprId], predicate: Option<ExprId>) {
+        let (ir, facts) = (self.emitter.ir, self.emitter.facts());
+        let is_looked_up = facts.homes[buffer] == Home::Reference;
+        if self.varying.contains(buffer)
+            || self.values.contains_key(&buffer)
+            || is_looked_up && self.buffers_may_end
+            || predicate.is_some_and(|predicate| !self.depends_on_data(predicate))
+        {
+            return;
+        }
+        let view = self.plan.views.entry(buffer).or_insert_with(|| self.emitter.view(buffer).0).clone();
+        for subscript @ (_, dimension, index) in subscripts(buffer, indices) {
+            let limit = dimension.map_or(view.clone() + "_length", |dimension| self.emitter.extent(buffer, dimension));
+            self.fuel = MOST_NODES;
+            let is_proved = self.emitter.is_proved(subscript);
+            let interval = facts.bounds.get(&subscript).map(|bounds| bounds.interval);
+            let test = match (self.affine(index), interval) {
+                (Some(Affine { base, offset, step, stride }), _) => {
+                    let (base, step, (count, extent)) = (self.named(base), self.named(step), self.range);
+                    let first =
+                        if offset == 0 { format!("(i64){base}") } else { format!("(i64){base} + {}", int32(offset)) };
+                    let moved = match step.as_str() {
+                        "0" => String::new(),
+                        "1" => format!(" + {count}"),
+                        _ => format!(" + (i64){count} * {step}"),
+                    };
+                    self.plan.indices.insert(subscript, (format!("({first}{moved})"), stride));
+                    let reach = i64::from(stride) * i64::from(ir[index].ty.lanes - 1);
+                    format!("fits({first}, ({extent} - 1ll) * {step}, {reach}, {limit})")
+                }
+                (None, Some(interval)) if !is_proved && interval.least >= 0 && interval.greatest < LARGEST_TABLE => {
+                    self.plan.bounded.insert(subscript);
+                    format!("{} < {limit}", interval.greatest)
+                }
+                _ => {
+                    self.keeps_checks |= !is_proved;
+                    continue;
+                }
+            };
+            if self.names.insert(test.clone(), String::new()).is_none() {
+                self.plan.tests.push(test);
+            }
+        }
+    }
+
+    fn named(&mut self, text: String) -> String {
+        self.names.entry(text).or_insert_with_key(|text| self.emitter.atom(Type::INT32, text.clone())).clone()
+    }
+
+    fn affine(&mut self, expr: ExprId) -> Option<Affine> {
+        let ir = self.emitter.ir;
+        let Expr { op, ty, effects, .. } = ir[expr];
+        self.fuel = self.fuel.checked_sub(1).filter(|_| effects.is_empty() && ty.lane() == Type::INT32)?;
+        Some(match (op, ir.args(expr)) {
+            (Op::Const(bits), _) => Affine::fixed("0".into(), bits.get() as i32),
+            (Op::Var(var), _) if var == self.loop_var.0 => match self.loop_var.1.parse() {
+                Ok(first) => Affine { step: "1".into(), ..Affine::fixed("0".into(), first) },
+                Err(_) => Affine { step: "1".into(), ..Affine::fixed(self.loop_var.1.into(), 0) },
+            },
+            (Op::Var(var), _) if let Some(&value) = self.values.get(&var) => self.affine(value)?,
+            (Op::Var(var), _) if !self.varying.contains(var) => {
+                let stride = if ty.is_vector() { *self.emitter.strides.get(&var)? } else { 0 };
+                Affine { stride, ..Affine::fixed(self.emitter.name(var), 0) }
+            }
+            (Op::Broadcast, &[lane]) => self.affine(lane)?,
+            (Op::Ramp, &[base, stride]) => Affine { stride: ir.as_const(stride)? as i32, ..self.affine(base)? },
+            (Op::Binary(op), args @ &[a, b]) => {
+                let (a, b) = (self.affine(a)?, self.affine(b)?);
+                let stride = combined_stride(ir, op, args, (a.stride, b.stride))?;
+                Affine { stride, ..self.combine(op, a, b)? }
+            }
+            _ => return None,
+        })
+    }
+
+    fn combine(&mut self, op: BinaryOp, a: Affine, b: Affine) -> Option<Affine> {
+        let mut compute = |op, a: &str, b: &str| self.emitter.arithmetic(op, a, b);
+        let (a, b) = if op == Mul && a.is_fixed() && !(b.is_fixed() && b.base == "0") { (b, a) } else { (a, b) };
+        let (base, offset, step) = match op {
+            Add => (compute(op, &a.base, &b.base), a.offset.wrapping_add(b.offset), compute(op, &a.step, &b.step)),
+            Sub => (compute(op, &a.base, &b.base), a.offset.wrapping_sub(b.offset), compute(op, &a.step, &b.step)),
+            Mul if b.is_fixed() && b.base == "0" => {
+                let factor = int32(b.offset);
+                (compute(op, &a.base, &factor), a.offset.wrapping_mul(b.offset), compute(op, &a.step, &factor))
+            }
+            _ if b.is_fixed() && (op == Mul || a.is_fixed()) => {
+                let [left, right] = [&a, &b].map(|each| compute(Add, &each.base, &int32(each.offset)));
+                (compute(op, &left, &right), 0, compute(Mul, &a.step, &right))
+            }
+            _ => return None,
+        };
+        Some(Affine { base: self.named(base), offset, step: self.named(step), stride: 0 })
+    }
+}
+
+fn has_exit(ir: &Arena, stmt: &Stmt) -> bool {
+    let mut found = false;
+    walk::for_each_stmt(std::slice::from_ref(stmt), &mut |inner| found |= may_leave(ir, inner));
+    found
+}

@@ -1,0 +1,9 @@
+//! Seeded tests that need the crate's insides. Those that only run the binary are in `tests/`, at the top.
+
+mod analyses;
+mod engines;
+pub mod forms;
+mod fuzz;
+mod loops;
+pub mod properties;
+pub mod rules;
