@@ -110,3 +110,9 @@ fn a_damaged_dump_gets_an_error() {
     scratch.expect(1, &["fmt", "--write", scratch.write("p.stmt", &text)]);
     assert_eq!(scratch.read("p.stmt"), text.as_bytes());
 }
+
+#[test]
+fn a_message_does_not_name_a_buffer() {
+    let text = dump("stack_stages").replace("bad_type(\"Input buffer signal", "bad_type(\"Input buffer 1 [signal");
+    agrees("stack_stages", "p.stmt", &text, &[]);
+}

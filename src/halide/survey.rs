@@ -45,10 +45,13 @@ pub fn buffers<'a>(source: &'a Source, tree: &Tree) -> Lowered<Vec<Buffer<'a>>> 
         let ExprKind::Call(list) = expr.kind else { continue };
         let (function, [first, rest @ ..]) = tree.split(list) else { continue };
         let described = text(first).trim_matches('"');
+        let is_found = |name: &&str| found.iter().any(|buffer| buffer.name == *name);
         let name = match (text(&function), described.split_once(" buffer ")) {
+            // A message may be any text, so only a name brings in a buffer.
+            ("halide_error_bad_type" | "halide_error_bad_dimensions", Some((_, name))) => Some(name).filter(is_found),
+            _ if !matches!(tree[*first].kind, ExprKind::Name) => None,
             (function, _) if function.starts_with("_halide_buffer_get_") => described.strip_suffix(".buffer"),
             ("_halide_buffer_init", _) => described.strip_suffix(".buffer"),
-            ("halide_error_bad_type" | "halide_error_bad_dimensions", Some((_, name))) => Some(name),
             _ => None,
         };
         let Some(name) = name else { continue };
