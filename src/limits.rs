@@ -42,5 +42,9 @@ pub const C_BYTES: usize = 4 << 20;
 pub const NATIVE_STACK: usize = 512 << 20;
 /// Threads that it runs.
 pub const THREADS: u16 = 1_024;
+/// Steps in each run that a report counts, unless `--max-steps` says otherwise.
+pub const REPORTED_STEPS: u64 = 20_000_000;
+/// Blocks in a function whose graphs a report draws.
+pub const DRAWN_BLOCKS: usize = 60;
 /// Steps in a native run whose counters are wanted, since the interpreter has to count them.
 pub const COUNTED_STEPS: u64 = 50_000_000;

@@ -68,6 +68,8 @@ pub enum Command {
     Equiv(EquivArgs),
     /// Check a list of passes on many programs, and shrink what it gets wrong
     Test(TestArgs),
+    /// Write a web page that shows what each pass changed and saved
+    Report(ReportArgs),
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass
@@ -164,6 +166,30 @@ pub struct OptArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("outputs", |arg| arg.hide(true)))]
+#[command(mut_arg("max_steps", |arg| arg.help("Give up counting a version after this many loop iterations and calls")))]
+pub struct ReportArgs {
+    /// The program, or `-` for standard input
+    pub file: PathBuf,
+    /// The page to write, or `-` for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Apply the standard pipeline, after any -p; this is the default
+    #[arg(long)]
+    pub opt: bool,
+    /// Apply these passes, such as `cse,licm`; may be repeated
+    #[arg(short, long, value_name = "PASSES")]
+    pub passes: Vec<String>,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// Count the misses of a model cache too [default: 32K,8,64]
+    #[arg(long, value_name = "SIZE,WAYS,LINE", num_args = 0..=1, require_equals = true)]
+    pub cache: Option<Option<CacheShape>>,
+}
+
+#[derive(Args)]
 pub struct ShowArgs {
     /// One of the views below
     pub view: String,
@@ -229,7 +255,7 @@ fn seconds(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|seconds| (0.001..1e6).contains(seconds)).ok_or("expected a number above 0".into())
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PassArgs {
     /// Apply the standard pipeline, after any -p
     #[arg(long)]

@@ -6,6 +6,7 @@ mod equiv;
 mod grade;
 mod loader;
 mod optimise;
+mod page;
 mod repl;
 mod run;
 mod show;
@@ -49,6 +50,7 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Import { file, output: to } => text::import(&file, to, dumps, sources, output),
         Command::Equiv(args) => equiv::equiv(args, dumps, sources, output),
         Command::Test(args) => grade::test(args, dumps, sources, output),
+        Command::Report(args) => page::report(args, dumps, sources, output),
         Command::Passes => Ok(output.styled(&manual::pass_list())?),
         Command::Explain { topic } => Ok(output.styled(&manual::explain(&topic)?)?),
         Command::Completions { shell } => {

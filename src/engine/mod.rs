@@ -49,7 +49,6 @@ impl Default for Limits {
 
 /// Something that a watched run does.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "each watcher reads only the fields that concern it")]
 pub enum Event {
     /// One lane of a load or store. The entry's buffers are numbered from 0, and a freed buffer's number is used again.
     Access {
@@ -61,14 +60,12 @@ pub enum Event {
     },
     /// A `new` or an `allocate`, after `steps` loop iterations and calls. The entry's buffers have none.
     Allocate {
-        span: Span,
         buffer: u32,
         bytes: u64,
         steps: u64,
     },
     /// A `free`, or the end of an `allocate`'s block. A buffer that is live when the run ends may have none.
     Release {
-        span: Span,
         buffer: u32,
         bytes: u64,
         steps: u64,

@@ -64,10 +64,5 @@ fn a_watcher_sees_each_lifetime_and_the_run_knows_what_ran() {
     });
     assert_eq!(seen, [(0, 10), (1, 12), (1, -12), (2, 12), (2, -12), (2, -10)]);
 
-    let executions = executable.executions(&run);
-    let on_line = |line| {
-        let here = executions.iter().filter(|(span, _)| sources.containing(*span).unwrap().line_of(span.start) == line);
-        here.map(|&(_, count)| count).max()
-    };
-    assert_eq!([1, 3, 5].map(on_line), [Some(1), Some(2), Some(1)]);
+    assert_eq!(executable.executions(&run), [1, 1, 2, 1].map(Some));
 }

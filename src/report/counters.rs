@@ -41,7 +41,7 @@ pub fn changes<C: Counted>(before: &C, after: &C) -> Vec<String> {
     differing.map(|pair| describe(pair).trim_end().into()).collect()
 }
 
-fn percentage(old: u64, new: u64) -> String {
+pub fn percentage(old: u64, new: u64) -> String {
     let change = (new as f64 / old as f64 - 1.0) * 100.0;
     match change.abs() {
         _ if old == new || old == 0 => String::new(),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag, TextDiff, capture_diff_slices};
 
 use crate::ir::{Program, Text, print};
-use crate::syntax::token::tokens;
+use crate::syntax::token::{Token, tokens};
 
 const CONTEXT_LINES: usize = 2;
 /// Past these sizes, words are not marked: it would take long and tell little.
@@ -62,27 +62,36 @@ fn function(name: &str, old: &str, new: &str, text: &mut String) {
 
 fn replacement(removed: &[&str], added: &[&str], text: &mut String) {
     let (mut old_marks, mut new_marks) = (vec![vec![]; removed.len()], vec![vec![]; added.len()]);
-    let mut next = 0;
-    for (index, old) in removed.iter().enumerate().filter(|_| removed.len() * added.len() <= MOST_PAIRS) {
-        // A line's counterpart is the most similar one that keeps the order.
-        let candidates = (next..added.len()).filter_map(|at| Some((at, changed_words(old, added[at])?)));
-        if let Some((at, (marks, _))) = candidates.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
-            [old_marks[index], new_marks[at]] = marks;
-            next = at + 1;
-        }
+    for (old, new, marks) in counterparts(removed, added) {
+        [old_marks[old], new_marks[new]] = marks;
     }
     removed.iter().zip(old_marks).for_each(|(old, marks)| line('-', AnsiColor::Red.on_default(), old, &marks, text));
     added.iter().zip(new_marks).for_each(|(new, marks)| line('+', AnsiColor::Green.on_default(), new, &marks, text));
 }
 
-type Marks = Vec<Range<usize>>;
+pub(super) type Marks = Vec<Range<usize>>;
+
+/// The positions of the lines that go together, with their changed words. A line's counterpart is the most similar one
+/// that keeps the order.
+pub(super) fn counterparts(removed: &[&str], added: &[&str]) -> Vec<(usize, usize, [Marks; 2])> {
+    let (mut pairs, mut next) = (vec![], 0);
+    for (index, old) in removed.iter().enumerate().filter(|_| removed.len() * added.len() <= MOST_PAIRS) {
+        let candidates = (next..added.len()).filter_map(|at| Some((at, changed_words(old, added[at])?)));
+        if let Some((at, (marks, _))) = candidates.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
+            pairs.push((index, at, marks));
+            next = at + 1;
+        }
+    }
+    pairs
+}
 
 /// The runs of tokens that differ in each line, and their share of all. `None` if the lines do not start alike.
-fn changed_words(old: &str, new: &str) -> Option<([Marks; 2], f32)> {
+pub(super) fn changed_words(old: &str, new: &str) -> Option<([Marks; 2], f32)> {
     if old.len().max(new.len()) > LONGEST_MARKED_LINE {
         return None;
     }
-    let ranges = [old, new].map(|line| tokens(line).map(|(_, range)| range).collect::<Marks>());
+    let ranges = [old, new]
+        .map(|line| tokens(line).filter(|word| word.0 != Token::Newline).map(|word| word.1).collect::<Marks>());
     let words = [(old, &ranges[0]), (new, &ranges[1])]
         .map(|(line, ranges)| ranges.iter().map(|at| &line[at.clone()]).collect::<Vec<_>>());
     let (mut marks, mut changed) = ([vec![], vec![]], 0);

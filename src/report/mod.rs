@@ -5,6 +5,7 @@ pub mod diff;
 pub mod grades;
 pub mod highlight;
 pub mod manual;
+pub mod page;
 pub mod verdict;
 pub mod views;
 

@@ -67,6 +67,7 @@ pub const COMMANDS: &[Command] = &[
     command("time", "its time as machine code, beside the previous version's", Argument::None, |session, _, _| session.time()),
     command("cache [SETTING]", "count cache misses: `on`, `off` or SIZE,WAYS,LINE", Argument::Switch, |session, setting, _| session.set_cache(setting)),
     command("equiv [A [B]]", "check that behaviour was kept; add `--prove`", Argument::Other, |session, request, _| session.equiv(request)),
+    command("report FILE", "write the history as a web page", Argument::Path, |session, path, _| session.report(path)),
     command("arg [NAME=VALUE]", "set a parameter, or list the inputs", Argument::Other, |session, pairs, _| session.set("arg", pairs)),
     command("in NAME=FILE", "fill a buffer from a file, or `random:8x8`", Argument::Path, |session, pairs, _| session.set("in", pairs)),
     command("out NAME=FILE", "have `:run` write a buffer", Argument::Path, |session, pairs, _| session.set("out", pairs)),

@@ -7,6 +7,7 @@ mod checking;
 mod code;
 mod commands;
 mod history;
+mod page;
 mod running;
 mod timing;
 mod transform;

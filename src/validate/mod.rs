@@ -8,6 +8,6 @@ pub mod input;
 mod parting;
 pub mod prove;
 mod reduce;
-mod samples;
+pub mod samples;
 mod shrink;
 pub mod trial;

@@ -228,6 +228,8 @@ pub struct Bytecode<'p> {
     pub loops: Vec<LoopVariable>,
     pub print_lines: Vec<Vec<PrintItem<'p>>>,
     pub assert_messages: Vec<&'p str>,
+    /// The first instruction of each statement and `else if`, in the order of the text. Comments are left out.
+    pub statements: Vec<Option<Pc>>,
 }
 
 impl<'p> Bytecode<'p> {

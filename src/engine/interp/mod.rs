@@ -13,11 +13,9 @@ mod report;
 
 use std::io;
 
-use rustc_hash::FxHashMap;
-
 use super::cache::Cache;
 use super::{Argument, CacheShape, Counters, Event, Limits, Run};
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, words};
 use crate::ir::{FuncId, Function, Param, Program};
 use bytecode::{Bytecode, Instr, Service};
 use machine::Machine;
@@ -76,18 +74,10 @@ impl<'p> Executable<'p> {
         Run { cache_misses: Some(cache.misses), ..run }
     }
 
-    /// How often each piece of the source ran in one of this program's runs, in the order of the text.
-    ///
-    /// A piece may be several instructions, and passes may have copied it. Its count is that of the busiest one.
-    #[allow(dead_code, reason = "the basis of a profile, which no command shows")]
-    pub fn executions(&self, run: &Run) -> Vec<(Span, u64)> {
-        let mut counts: FxHashMap<Span, u64> = FxHashMap::default();
-        for (site, &begun) in self.code.sites.iter().zip(&run.begun).filter(|(site, _)| site.span != Span::NONE) {
-            counts.entry(site.span).and_modify(|count| *count = begun.max(*count)).or_insert(begun);
-        }
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_unstable_by_key(|(span, _)| (span.start, span.end));
-        counts
+    /// How often each statement and `else if` began in one of this program's runs, in the order of the text.
+    /// Comments are left out, and a statement that needs no code has no count.
+    pub fn executions(&self, run: &Run) -> Vec<Option<u64>> {
+        self.code.statements.iter().map(|&start| run.begun.get(start? as usize).copied()).collect()
     }
 
     fn execute(

@@ -4,12 +4,14 @@ mod expr;
 pub mod pieces;
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use self::expr::Place;
 use super::walk::deeper;
 use super::*;
+use crate::diagnostic::Span;
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -26,6 +28,13 @@ pub fn program(program: &Program) -> String {
     parts.push(printer.text);
     parts.retain(|part| !part.is_empty());
     if parts.len() == 1 { parts.remove(0) } else { parts.join("\n") }
+}
+
+/// A statement up to its first block.
+pub struct Header {
+    /// Where it is in the printed text.
+    pub printed: Range<usize>,
+    pub span: Span,
 }
 
 /// What the printer must know of the program around the thing that it prints.
@@ -49,11 +58,22 @@ impl Context {
             room: usize::MAX,
             chain: None,
             breaks: vec![],
+            headers: None,
         }
     }
 
     pub fn function(&self, function: &Function) -> String {
-        let mut printer = self.printer(&function.ir);
+        self.whole(function, None).text
+    }
+
+    /// The same text, and the header of each statement and `else if` in it, in order. Comments are left out.
+    pub fn function_with_headers(&self, function: &Function) -> (String, Vec<Header>) {
+        let printer = self.whole(function, Some(vec![]));
+        (printer.text, printer.headers.unwrap_or_default())
+    }
+
+    fn whole<'a>(&'a self, function: &'a Function, headers: Option<Vec<Header>>) -> Printer<'a> {
+        let mut printer = Printer { headers, ..self.printer(&function.ir) };
         printer.renamed = names::clashes(function).into_iter().collect();
         printer.lines(&function.notes);
         if function.notes.iter().any(|note| !is_blank(note)) && function.notes.last().is_some_and(is_blank) {
@@ -68,7 +88,7 @@ impl Context {
             printer.body(&function.body, None);
             printer.text.push('\n');
         }
-        printer.text
+        printer
     }
 
     /// The start of an expression, in backquotes, to put in a sentence.
@@ -101,6 +121,8 @@ struct Printer<'a> {
     /// The next operator at which a long line may be broken, and the places after those printed so far.
     chain: Option<ExprId>,
     breaks: Vec<usize>,
+    /// Set only if someone wants to know where the statements are.
+    headers: Option<Vec<Header>>,
 }
 
 impl Printer<'_> {
@@ -205,14 +227,27 @@ impl Printer<'_> {
         }
     }
 
+    fn note_header(&mut self, start: usize, span: Span) -> &mut Self {
+        if let Some(headers) = &mut self.headers {
+            headers.push(Header { printed: start..self.text.len(), span });
+        }
+        self
+    }
+
     fn stmt(&mut self, stmt: &Stmt) {
+        let start = self.text.len();
         self.header(stmt);
+        if !stmt.is_note() {
+            self.note_header(start, stmt.span);
+        }
         let comment = stmt.comment.as_ref();
         match (&stmt.kind, stmt.blocks().first()) {
             (StmtKind::If { arms, otherwise }, _) => {
                 self.body(&arms[0].body, comment);
                 for arm in &arms[1..] {
-                    self.put(" else if (").expr(arm.condition, Place::TYPED).put(")").body(&arm.body, None);
+                    let (start, span) = (self.text.len(), self.ir[arm.condition].span);
+                    self.put(" else if (").expr(arm.condition, Place::TYPED).put(")");
+                    self.note_header(start, span).body(&arm.body, None);
                 }
                 if !otherwise.iter().all(is_blank) {
                     self.put(" else").body(otherwise, None);

@@ -13,9 +13,20 @@ use crate::ir::walk::PerVar;
 use crate::ir::{Arena, Extent, Function, Program, VarId, VarKind};
 
 pub fn compile(program: &Program) -> Bytecode<'_> {
-    let (instrs, sites, routines, accesses, shuffles, loops, print_lines, assert_messages) = Default::default();
-    let mut code =
-        Bytecode { program, instrs, sites, routines, accesses, shuffles, loops, print_lines, assert_messages };
+    let (instrs, sites, routines, accesses, shuffles, loops, print_lines, assert_messages, statements) =
+        Default::default();
+    let mut code = Bytecode {
+        program,
+        instrs,
+        sites,
+        routines,
+        accesses,
+        shuffles,
+        loops,
+        print_lines,
+        assert_messages,
+        statements,
+    };
     for function in &program.functions {
         let routine = Compiler::new(&mut code, &function.ir).function(function);
         code.routines.push(routine);

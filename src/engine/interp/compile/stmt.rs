@@ -2,16 +2,26 @@
 
 use super::{Compiler, Label, LoopExits};
 use crate::diagnostic::Span;
-use crate::engine::interp::bytecode::{Cost, Instr, LoopVariable, PrintItem, Service};
+use crate::engine::interp::bytecode::{Cost, Instr, LoopVariable, Pc, PrintItem, Service};
 use crate::ir::walk::deeper;
 use crate::ir::{Allocate, Arm, Block, ExprId, Loop, Memory, Printed, Stmt, StmtKind};
 
 impl<'p> Compiler<'_, 'p> {
     pub(super) fn block(&mut self, block: &'p Block) {
         let (top, allocates) = (self.top, self.allocates);
-        deeper(|| block.iter().for_each(|stmt| self.stmt(stmt)));
+        for stmt in block.iter().filter(|stmt| !stmt.is_note()) {
+            deeper(|| self.counted(|this| this.stmt(stmt)));
+        }
         self.release_down_to(allocates);
         (self.top, self.allocates) = (top, allocates);
+    }
+
+    /// Notes where the code that `compile` emits begins, if it emits any.
+    fn counted(&mut self, compile: impl FnOnce(&mut Self)) {
+        let (position, start) = (self.code.statements.len(), self.code.instrs.len());
+        self.code.statements.push(None);
+        compile(self);
+        self.code.statements[position] = (self.code.instrs.len() > start).then_some(start as Pc);
     }
 
     fn stmt(&mut self, stmt: &'p Stmt) {
@@ -106,7 +116,12 @@ impl<'p> Compiler<'_, 'p> {
         let end = self.label();
         for (position, arm) in arms.iter().enumerate() {
             let next_arm = self.label();
-            self.jump_if(arm.condition, false, next_arm, Cost::BRANCH);
+            let test = |this: &mut Self| this.jump_if(arm.condition, false, next_arm, Cost::BRANCH);
+            if position == 0 {
+                test(self)
+            } else {
+                self.counted(test)
+            }
             self.block(&arm.body);
             if position + 1 < arms.len() || !otherwise.is_empty() {
                 self.emit_free(Instr::Jump { to: end });

@@ -24,11 +24,10 @@ impl Machine<'_> {
     pub(super) fn announce_lifetimes(&mut self) {
         let steps = self.steps();
         let (Some(watcher), Some(journal)) = (&mut self.watcher, &mut self.heap.journal) else { return };
-        let span = self.code.sites[self.pc].span;
         while let Some(Change { buffer, bytes, is_release }) = journal.pop_front() {
             watcher(match is_release {
-                true => Event::Release { span, buffer, bytes, steps },
-                false => Event::Allocate { span, buffer, bytes, steps },
+                true => Event::Release { buffer, bytes, steps },
+                false => Event::Allocate { buffer, bytes, steps },
             });
         }
     }

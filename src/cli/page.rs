@@ -1,0 +1,45 @@
+//! `irlang report`.
+
+use super::Status;
+use super::args::{DumpArgs, PassArgs, ReportArgs};
+use super::terminal::{Output, inform};
+use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::engine::{Inputs, Limits};
+use crate::passes::Options;
+use crate::report::page::{self, Request, Step};
+
+pub fn report(args: ReportArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
+    let (inputs, limits) = (Inputs::from(args.inputs), Limits::from(args.limits));
+    if !inputs.outputs.is_empty() {
+        let error = Diagnostic::error(Code::Input, "a report writes no buffers, so it takes no `--out`");
+        return Err(error.help("name the page with `-o FILE`; `irlang run` writes buffers").into());
+    }
+    let passes = PassArgs { opt: args.opt || args.passes.is_empty(), passes: args.passes, ..PassArgs::default() };
+    let pipeline = passes.pipeline(sources)?;
+    let mut program = dumps.load_for(&args.file, &inputs, sources)?.program;
+    // The page makes up what is missing, but a slip in what is given is an error.
+    let entry = &program[inputs.entry(&program)?];
+    if page::gives_anything(&inputs) {
+        inputs.bind_with_samples(entry)?;
+    }
+
+    let mut steps = vec![Step { label: "input".into(), program: program.clone(), ..Step::default() }];
+    let options = Options { remarks: true, verify: true, ..Options::default() };
+    pipeline.run(&mut program, options, |pass, program, outcome| {
+        let (remarks, assumptions) = (outcome.remarks, outcome.assumptions);
+        steps.push(Step { label: pass.into(), program: program.clone(), remarks, assumptions, is_rewrite: true });
+    })?;
+    let page = page::write(&Request {
+        title: &args.file.file_name().unwrap_or_default().to_string_lossy(),
+        steps: &steps,
+        first_number: 0,
+        entry: inputs.entry.as_deref(),
+        inputs_for: &|_| inputs.clone(),
+        cache: args.cache.map(Option::unwrap_or_default),
+        limits: &limits,
+        sources,
+    })?;
+    output.or_file(Some(args.output), &page.html)?;
+    inform(&page.warnings);
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! A pipeline as one web page that fetches nothing.
+//!
+//! These files work out what the page says, and hand it over as JSON. The scripts in `templates/` draw one step at a
+//! time from that, so a large program costs only what is on the screen. Users' text reaches the page through a
+//! template, which escapes it, or as a text node; no script parses HTML.
+
+mod checks;
+mod drawing;
+mod images;
+mod listing;
+mod measure;
+mod remarks;
+mod rows;
+mod timeline;
+
+use std::sync::atomic::Ordering;
+
+use askama::Template;
+use serde_json::{Value, json};
+
+use self::drawing::Figure;
+use self::images::Gallery;
+use self::listing::{Entry, Texts};
+use self::measure::{Measurement, Meter};
+use crate::diagnostic::{Code, Diagnostic, Sources, words};
+use crate::engine::{CacheShape, Inputs, Limits};
+use crate::ir::{FuncId, Function, Program};
+use crate::passes::{self, Assumption, Remark};
+use crate::report::{counters, tally};
+
+const STYLE: &str = include_str!("../../../templates/page.css");
+const SCRIPTS: [&str; 5] = [
+    include_str!("../../../templates/text.js"),
+    include_str!("../../../templates/source.js"),
+    include_str!("../../../templates/diff.js"),
+    include_str!("../../../templates/pictures.js"),
+    include_str!("../../../templates/steps.js"),
+];
+
+/// A program, and what made it.
+#[derive(Default)]
+pub struct Step {
+    pub label: String,
+    pub program: Program,
+    pub remarks: Vec<Remark>,
+    pub assumptions: Vec<Assumption>,
+    /// Whether it is meant to behave as the step before it does. New code is not.
+    pub is_rewrite: bool,
+}
+
+pub struct Request<'a> {
+    pub title: &'a str,
+    /// At least one.
+    pub steps: &'a [Step],
+    pub first_number: usize,
+    pub entry: Option<&'a str>,
+    pub inputs_for: &'a dyn Fn(&Function) -> Inputs,
+    pub cache: Option<CacheShape>,
+    pub limits: &'a Limits,
+    pub sources: &'a Sources,
+}
+
+pub struct Page {
+    pub html: String,
+    /// What the user should hear without opening it, a line each.
+    pub warnings: String,
+}
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Document<'a> {
+    title: &'a str,
+    data: Value,
+    figures: &'a [Figure],
+}
+
+/// One text of the program. Steps that change nothing share it.
+struct Version<'a> {
+    program: &'a Program,
+    entries: Vec<Entry>,
+    measurement: Result<Measurement, String>,
+}
+
+pub fn gives_anything(inputs: &Inputs) -> bool {
+    !(inputs.args.is_empty() && inputs.files.is_empty() && inputs.sizes.is_empty())
+}
+
+impl Request<'_> {
+    fn entry(&self, program: &Program) -> Option<FuncId> {
+        self.entry.and_then(|name| program.find(name)).or(program.default_entry())
+    }
+
+    fn stop_if_interrupted(&self) -> Result<(), Diagnostic> {
+        let is_interrupted = self.limits.interrupt.load(Ordering::Relaxed);
+        if is_interrupted { Err(Diagnostic::error(Code::Interrupted, "interrupted")) } else { Ok(()) }
+    }
+}
+
+pub fn write(request: &Request) -> Result<Page, Diagnostic> {
+    let mut builder = Builder { request, texts: Texts::default(), versions: vec![], warnings: String::new() };
+    let (mut meter, mut gallery, mut steps) = (Meter::new(request), Gallery::default(), vec![]);
+    // The last step that was no rewrite, and its version.
+    let mut start = (0, 0);
+    for (position, step) in request.steps.iter().enumerate() {
+        let before = builder.versions.len().checked_sub(1);
+        let entries = listing::of(&step.program);
+        if builder.versions.last().is_none_or(|last| !listing::read_alike(&last.entries, &entries)) {
+            let measurement = meter.measure(step, &mut gallery);
+            builder.versions.push(Version { program: &step.program, entries, measurement });
+        }
+        let after = builder.versions.len() - 1;
+        start = if step.is_rewrite { start } else { (position, after) };
+        steps.push(builder.step(&(request.first_number + position).to_string(), step, before.unwrap_or(after), after));
+        request.stop_if_interrupted()?;
+    }
+    let assumptions = request.steps[start.0..].iter().flat_map(|step| step.assumptions.clone()).collect();
+    let all = Step { label: "all passes together".into(), assumptions, is_rewrite: true, ..Step::default() };
+    // A step that is at fault has been named already.
+    let mut warnings = std::mem::take(&mut builder.warnings);
+    let whole = builder.step("all", &all, start.1, builder.versions.len() - 1);
+    request.stop_if_interrupted()?;
+
+    let Builder { mut texts, versions, .. } = builder;
+    if let Some(Err(reason)) = versions.get(start.1).map(|version| &version.measurement) {
+        warnings += &format!("note: the report has no counters: {reason}\n");
+    }
+    let mut figures = vec![];
+    let describe = |version: &Version| {
+        let (program, measurement) = (version.program, version.measurement.as_ref());
+        json!({
+            "entries": listing::to_json(&version.entries, measurement.map_or(&[], |run| &run.executions), &mut texts),
+            "run": measurement.ok().map(Measurement::to_json),
+            "noRun": measurement.err(),
+            "graphs": drawing::graphs(program, request.entry(program), request.sources, &mut figures),
+        })
+    };
+    let versions: Vec<Value> = versions.iter().map(describe).collect();
+    let source = texts.source_lines();
+    let data = json!({
+        "steps": steps, "whole": whole, "versions": versions, "source": source, "texts": texts.into_json(),
+        "images": gallery.into_json(),
+    });
+    let html = Document { title: request.title, data, figures: &figures }.render();
+    Ok(Page { html: html.expect("JSON values and numbers can always be written"), warnings })
+}
+
+struct Builder<'a> {
+    request: &'a Request<'a>,
+    texts: Texts<'a>,
+    versions: Vec<Version<'a>>,
+    warnings: String,
+}
+
+impl Builder<'_> {
+    /// `before` and `after` are positions in `versions`.
+    fn step(&mut self, id: &str, step: &Step, before: usize, after: usize) -> Value {
+        let (old, new) = (&self.versions[before], &self.versions[after]);
+        let rows = rows::align(&old.entries, &new.entries);
+        let check = (step.is_rewrite && before != after).then(|| checks::check(self.request, [old, new], step));
+        if let Some(check) = check.as_ref().filter(|check| check.kind == "different") {
+            self.warnings += &format!("warning: step {id}, `{}`: {}\n", step.label, check.headline);
+        }
+        let labels = step.remarks.iter().flat_map(|remark| &remark.diagnostic.labels).map(|label| label.0);
+        for span in new.entries.iter().map(|entry| entry.origin).chain(labels) {
+            self.texts.include_source(self.request.sources, span);
+        }
+        let pass = passes::find(step.label.split('(').next().unwrap_or_default().trim()).filter(|_| step.is_rewrite);
+        let runs = old.measurement.as_ref().ok().zip(new.measurement.as_ref().ok()).filter(|_| step.is_rewrite);
+        json!({
+            "id": id,
+            "label": words::excerpt(&step.label),
+            "summary": pass.map(|pass| pass.summary()),
+            "isRewrite": step.is_rewrite,
+            "before": before,
+            "after": after,
+            "check": check.map(checks::Outcome::into_json),
+            "savings": runs.map(|(old, new)| savings(old, new)),
+            "tally": (!step.remarks.is_empty()).then(|| tally(&step.remarks)),
+            "remarks": remarks::place(&step.remarks, &rows, [&old.entries, &new.entries]),
+            "remarksLeftOut": step.remarks.len().saturating_sub(remarks::MOST),
+            "rows": rows::to_json(&rows),
+        })
+    }
+}
+
+/// The counters that differ.
+fn savings(old: &Measurement, new: &Measurement) -> Vec<Value> {
+    let differing = old.counters.iter().zip(&new.counters).filter(|(old, new)| old != new);
+    let describe = |(&(name, old), &(_, new)): (&(&str, u64), &(&str, u64))| {
+        let change = counters::percentage(old, new).replace(['(', ')'], "").replace('-', "−");
+        json!({ "name": name, "old": old, "new": new, "change": change })
+    };
+    differing.map(describe).collect()
+}
