@@ -15,12 +15,15 @@ const VIEWS = [
 ];
 let current = { step: overview, view: VIEWS[0] };
 
+/** How much a counter moved, for choosing the one to name in the list. */
+const weight = (saving) => (saving.change ? Math.abs(saving.new - saving.old) / saving.old : 0);
+
 function listSteps() {
   const item = (step) => {
-    const saving = step !== overview && step.savings?.find(({ change }) => change);
+    const saving = step !== overview && step.savings?.toSorted((a, b) => weight(b) - weight(a))[0];
     const sign = step !== overview && step.check && element(`span.${step.check.kind}`, VERDICT_SIGNS[step.check.kind]);
     if (sign) sign.title = step.check.headline;
-    const detail = saving ? `${saving.name} ${saving.change}` : isIdle(step) && step.tally;
+    const detail = saving ? `${saving.name} ${saving.change || `+${grouped(saving.new)}`}` : isIdle(step) && step.tally;
     step.link = link(step.id, "a", element("span.id", data.steps.includes(step) && step.id), element("span.label", step.label, detail && element("small", detail)), sign);
     return step.link;
   };

@@ -1,13 +1,9 @@
-//! Lays out the control-flow graph and the dominator tree. layout-rs finds the places, and `graph.html` draws them.
+//! The control-flow graph and the dominator tree, as the figures that `graph.html` draws.
 
-use layout::core::base::Orientation;
-use layout::core::format::{ClipHandle, RenderBackend};
 use layout::core::geometry::Point;
-use layout::core::style::StyleAttr;
-use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
-use layout::topo::layout::VisualGraph;
 use serde_json::{Value, json};
 
+use super::placing;
 use crate::analysis::cfg::Cfg;
 use crate::diagnostic::{Sources, words};
 use crate::ir::{FuncId, Program};
@@ -28,7 +24,8 @@ const PADDING: f64 = 8.0;
 pub struct Figure {
     pub title: String,
     pub blocks: Vec<Block>,
-    pub arrows: Vec<Curve>,
+    /// An SVG path for each edge.
+    pub arrows: Vec<String>,
     pub labels: Vec<Label>,
     /// The least and the greatest coordinates.
     bounds: Option<[Point; 2]>,
@@ -44,13 +41,6 @@ pub struct Block {
 pub struct Label {
     pub at: Point,
     pub text: String,
-}
-
-pub struct Curve {
-    /// An SVG path.
-    pub path: String,
-    /// Whether it goes up the page, and so has its head at the start.
-    pub is_back: bool,
 }
 
 /// For each of the two views, the numbers of its figures, and in place of those that are left out, why.
@@ -92,32 +82,53 @@ fn shortened(node: &Node) -> Vec<String> {
     lines
 }
 
+fn size_of_text(characters: usize, lines: usize) -> Point {
+    Point::new((characters as f64 * CHARACTER_WIDTH).ceil(), lines as f64 * LINE_HEIGHT)
+}
+
 impl Figure {
     fn of(title: &str, graph: &Graph) -> Figure {
         let texts: Vec<Vec<String>> = graph.nodes.iter().map(shortened).collect();
-        let mut layout = VisualGraph::new(Orientation::TopToBottom);
-        let add = |lines: &Vec<String>| {
+        let size = |lines: &Vec<String>| {
             let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
-            let size = Point::new(longest as f64 * CHARACTER_WIDTH, lines.len() as f64 * LINE_HEIGHT);
-            let (shape, size) = (ShapeKind::new_box(""), size.add(Point::splat(2.0 * PADDING)));
-            layout.add_node(Element::create(shape, StyleAttr::simple(), Orientation::TopToBottom, size))
+            size_of_text(longest, lines.len()).add(Point::splat(2.0 * PADDING))
         };
-        let handles: Vec<_> = texts.iter().map(add).collect();
-        for edge in &graph.edges {
-            layout.add_edge(Arrow::simple(edge.label), handles[edge.from], handles[edge.to]);
-        }
+        let sizes: Vec<Point> = texts.iter().map(size).collect();
+        let label_size = |label: &str| size_of_text(label.len().max(1), 1);
+        let (corners, routes) = placing::place(&sizes, &graph.edges, label_size);
+
         let mut figure = Figure { title: title.into(), ..Figure::default() };
-        layout.do_it(false, false, false, &mut figure);
-        for ((node, lines), handle) in graph.nodes.iter().zip(texts).zip(handles) {
-            let (corner, size) = (layout.pos(handle).bbox(false).0, layout.pos(handle).size(false));
-            let line = |(row, text)| Label {
-                at: corner.add(Point::new(PADDING, PADDING + (row as f64 + 0.5) * LINE_HEIGHT)),
-                text,
-            };
-            let lines = lines.into_iter().enumerate().map(line).collect();
+        for (((node, lines), corner), size) in graph.nodes.iter().zip(texts).zip(corners).zip(sizes) {
+            let at = |row: usize| corner.add(Point::new(PADDING, PADDING + (row as f64 + 0.5) * LINE_HEIGHT));
+            let lines = lines.into_iter().enumerate().map(|(row, text)| Label { at: at(row), text }).collect();
             figure.blocks.push(Block { corner, size, lines, is_dashed: node.is_dashed });
+            figure.cover(corner);
+            figure.cover(corner.add(size));
+        }
+        for (edge, route) in graph.edges.iter().zip(routes) {
+            figure.add_arrow(&route.curve);
+            if !edge.label.is_empty() {
+                figure.labels.push(Label { at: route.label, text: edge.label.into() });
+                figure.cover(route.label.sub(label_size(edge.label).scale(0.5)));
+                figure.cover(route.label.add(label_size(edge.label).scale(0.5)));
+            }
         }
         figure
+    }
+
+    fn add_arrow(&mut self, curve: &[(Point, Point)]) {
+        let mut path = String::new();
+        for (position, &(first, second)) in curve.iter().enumerate() {
+            let [before, between] = match position {
+                0 => ["M", "C"],
+                1 => [" ", " "],
+                _ => ["S", " "],
+            };
+            path += &format!("{before}{:.0} {:.0}{between}{:.0} {:.0}", first.x, first.y, second.x, second.y);
+            self.cover(first);
+            self.cover(second);
+        }
+        self.arrows.push(path);
     }
 
     fn cover(&mut self, point: Point) {
@@ -131,51 +142,5 @@ impl Figure {
         let [least, greatest] = self.bounds.unwrap_or([Point::zero(); 2]);
         let (corner, size) = (least.sub(Point::splat(PADDING)), greatest.sub(least).add(Point::splat(2.0 * PADDING)));
         [corner.x, corner.y, size.x, size.y].map(|length| length.round() as i64)
-    }
-}
-
-impl RenderBackend for Figure {
-    fn draw_rect(&mut self, corner: Point, size: Point, _: &StyleAttr, _: Option<String>, _: Option<ClipHandle>) {
-        self.cover(corner);
-        self.cover(corner.add(size));
-    }
-
-    /// Only edges have text here.
-    fn draw_text(&mut self, at: Point, text: &str, _: &StyleAttr) {
-        if !text.is_empty() {
-            self.cover(at.add(Point::new(text.len() as f64 * CHARACTER_WIDTH / 2.0, 0.0)));
-            self.labels.push(Label { at, text: text.into() });
-        }
-    }
-
-    /// The first pair is the start and its control point. Each later one is a control point and where it leads.
-    fn draw_arrow(
-        &mut self,
-        points: &[(Point, Point)],
-        _: bool,
-        heads: (bool, bool),
-        _: &StyleAttr,
-        _: Option<String>,
-        _: &str,
-    ) {
-        let mut path = String::new();
-        for (position, &(first, second)) in points.iter().enumerate() {
-            let [before, between] = match position {
-                0 => ["M", "C"],
-                1 => [" ", " "],
-                _ => ["S", " "],
-            };
-            path += &format!("{before}{:.0} {:.0}{between}{:.0} {:.0}", first.x, first.y, second.x, second.y);
-            self.cover(first);
-            self.cover(second);
-        }
-        self.arrows.push(Curve { path, is_back: heads.0 });
-    }
-
-    // No shape that is used here needs these.
-    fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
-    fn draw_circle(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
-    fn create_clip(&mut self, _: Point, _: Point, _: usize) -> ClipHandle {
-        0
     }
 }

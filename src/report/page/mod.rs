@@ -9,6 +9,7 @@ mod drawing;
 mod images;
 mod listing;
 mod measure;
+mod placing;
 mod remarks;
 mod rows;
 mod timeline;
@@ -114,7 +115,7 @@ pub fn write(request: &Request) -> Result<Page, Diagnostic> {
         request.stop_if_interrupted()?;
     }
     let assumptions = request.steps[start.0..].iter().flat_map(|step| step.assumptions.clone()).collect();
-    let all = Step { label: "all passes together".into(), assumptions, is_rewrite: true, ..Step::default() };
+    let all = Step { label: "all passes".into(), assumptions, is_rewrite: true, ..Step::default() };
     // A step that is at fault has been named already.
     let mut warnings = std::mem::take(&mut builder.warnings);
     let whole = builder.step("all", &all, start.1, builder.versions.len() - 1);
