@@ -2,7 +2,7 @@
 "use strict";
 
 const CONTEXT_ROWS = 3;
-/** A shorter listing is shown whole, and a shorter stretch is not worth folding. */
+/** A shorter listing folds only its opening comment, and a shorter stretch is not worth folding. */
 const SHORT_LISTING = 45;
 const SHORT_STRETCH = 4;
 const ROWS_AT_A_TIME = 120;
@@ -24,9 +24,13 @@ function rowsOf(step) {
 }
 
 /** The rows to show, with each stretch that is far from any change or remark as an array. */
-function folded(rows) {
+function folded(rows, isComment) {
   const matters = (row) => row.marks || row.remarks.length;
-  if (rows.length <= SHORT_LISTING || !rows.some(matters)) return rows;
+  if (!rows.some(matters)) return rows;
+  if (rows.length <= SHORT_LISTING) {
+    const start = rows.findIndex((row) => matters(row) || !isComment(row));
+    return start < SHORT_STRETCH ? rows : [rows.slice(0, start), ...rows.slice(start)];
+  }
   const items = [];
   rows.forEach((row, at) => {
     if (rows.slice(Math.max(0, at - CONTEXT_ROWS), at + CONTEXT_ROWS + 1).some(matters)) items.push(row);
@@ -91,12 +95,13 @@ function codeView(step) {
     return batch;
   }
 
+  const isComment = (row) => /^(\/\/|$)/.test(data.texts[versions[1].entries[row.sides[1]][0]][0]);
   const title = (side) => element("div.cell", element("span.runs", versions[side].run && "runs"), element("span.sign"),
     sides.length > 1 ? ["Before", "After"][side] : "Program");
   return element(`div.diff.code${sides.length > 1 ? "" : ".single"}`,
     element("div.row.titles", sides.map(title)),
     remarkList(step.remarks.filter((remark) => remark.row === null)),
-    element("div", batches(folded(rowsOf(step)))),
+    element("div", batches(folded(rowsOf(step), isComment))),
     step.remarksLeftOut && element("p.quiet", `${count(step.remarksLeftOut, "more remark")} did not fit in this page.`));
 }
 

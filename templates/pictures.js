@@ -89,6 +89,17 @@ function graphView(step, view) {
   return columns(step, (version) => version.graphs[view].map(draw));
 }
 
+// A wide graph is shrunk to fit. A click shows it at full size, with the same spot under the pointer.
+document.addEventListener("click", ({ target, clientX, clientY }) => {
+  const graph = target.closest(".graph svg");
+  if (!graph) return;
+  const old = graph.getBoundingClientRect();
+  graph.classList.toggle("whole-size");
+  const now = graph.getBoundingClientRect();
+  graph.parentNode.scrollLeft += now.left + ((clientX - old.left) * now.width) / old.width - clientX;
+  byId("view").scrollTop += now.top + ((clientY - old.top) * now.height) / old.height - clientY;
+});
+
 const hasImages = (step) => versionsOf(step).some((version) => version.run?.images.length);
 
 function imageView(step) {

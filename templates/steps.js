@@ -16,14 +16,14 @@ const VIEWS = [
 let current = { step: overview, view: VIEWS[0] };
 
 /** How much a counter moved, for choosing the one to name in the list. */
-const weight = (saving) => (saving.change ? Math.abs(saving.new - saving.old) / saving.old : 0);
+const weight = (saving) => (saving.old ? Math.abs(saving.new - saving.old) / saving.old : 0);
 
 function listSteps() {
   const item = (step) => {
     const saving = step !== overview && step.savings?.toSorted((a, b) => weight(b) - weight(a))[0];
     const sign = step !== overview && step.check && element(`span.${step.check.kind}`, VERDICT_SIGNS[step.check.kind]);
     if (sign) sign.title = step.check.headline;
-    const detail = saving ? `${saving.name} ${saving.change || `+${grouped(saving.new)}`}` : isIdle(step) && step.tally;
+    const detail = saving ? `${saving.name} ${saving.change}` : isIdle(step) && step.tally;
     step.link = link(step.id, "a", element("span.id", data.steps.includes(step) && step.id), element("span.label", step.label, detail && element("small", detail)), sign);
     return step.link;
   };
@@ -65,6 +65,12 @@ function overviewView(step) {
     hasImages(step) && section("Images", imageView(step)));
 }
 
+function scrollToFirstChange() {
+  const pane = byId("view");
+  const depth = pane.querySelector(".removed, .added, .remarks")?.offsetTop ?? 0;
+  pane.scrollTo(0, depth > pane.clientHeight * 0.6 ? depth - pane.clientHeight * 0.3 : 0);
+}
+
 function show() {
   const [stepId, viewId] = location.hash.slice(1).split("/");
   const step = stops.find(({ id }) => id === stepId) ?? overview;
@@ -80,10 +86,10 @@ function show() {
   byId("heading").replaceChildren(heading(step));
   byId("views").replaceChildren(...(step === overview ? [] : VIEWS.map(tab)));
   byId("view").replaceChildren(step === overview ? overviewView(step) : view.draw(step));
-  byId("view").scrollTo(0, 0);
   // So that the up and down keys scroll it.
   byId("view").focus({ preventScroll: true });
   byId("source").hidden = step === overview || view.id !== "code" || sourcePane.isEmpty;
+  scrollToFirstChange();
   pointedAt = null;
   sourcePane.light(null);
 }

@@ -55,7 +55,7 @@ fn a_reader_can_use_the_page_and_the_programs_text_stays_text() {
         "remarkUnder": "let t0 = a*a",
         "runs": ["100", "24"],
         "comment": "// </script><script>window.ran = true</script><!--",
-        "keys": ["#3/code", "#4/code", "#3/code", "#3/cfg"],
+        "keys": ["#3/code", "#2/code", "#3/code", "#3/cfg"],
         "graphText": r#"print("é</text></svg><i>&amp;", first[…"#,
         "memory": ["before: at most 600 bytes", "after: at most 400 bytes"],
         "counters": ["", "ops", "peak_bytes", "0input", "1licm", "3cse", "4early-free"],
@@ -74,6 +74,21 @@ fn each_statement_has_its_own_count() {
                    } else {\n    break\n  }\n}\n";
     let data = data(&scratch, &[scratch.write("a.hir", program), "-p", "inline"]);
     assert_eq!(each(&data["versions"][0]["entries"], "/4"), json!([null, 1, 6, 2, 4, 3, null, 1, null, null]));
+}
+
+#[test]
+fn hoisted_statements_move_and_their_loop_stays() {
+    let scratch = Scratch::new();
+    let program =
+        "func main(a: int32) {\n  for (i, 0, 9) {\n    let b = a*a\n    let c = b*a\n    print(c + b + i)\n  }\n}\n";
+    let data = data(&scratch, &[scratch.write("a.hir", program), "-p", "licm"]);
+    let text = |version: usize, entry: &Value| {
+        let number = &data["versions"][version]["entries"][entry.as_u64()? as usize][0];
+        data["texts"][number.as_u64()? as usize][0].as_str()
+    };
+    let changed = data["steps"][1]["rows"].as_array().unwrap().iter().filter(|row| row.is_array());
+    let changed: Vec<&str> = changed.flat_map(|row| [text(0, &row[0]), text(1, &row[1])]).flatten().collect();
+    assert!(changed.len() >= 4 && changed.iter().all(|text| text.starts_with("let ")), "{changed:?}");
 }
 
 #[test]

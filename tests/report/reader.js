@@ -28,7 +28,7 @@
     seen.remarkUnder = holding(".remarks", "a*a").previousSibling.querySelector(".added .text").textContent;
     seen.runs = ["first[i] =", "copy[x, y] ="].map((text) => holding(".cell", text).querySelector(".runs").textContent);
     seen.comment = texts(".cell .comment")[0];
-    seen.keys = [await press("ArrowRight"), await press("ArrowRight"), await press("ArrowLeft", true), await press("3")];
+    seen.keys = [await press("ArrowRight"), await press("ArrowLeft", true), await press("ArrowRight"), await press("3")];
     seen.graphText = holding(".graph text", "print").textContent;
     await visit("4/memory");
     seen.memory = texts(".key");

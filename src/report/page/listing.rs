@@ -34,7 +34,7 @@ pub fn of(program: &Program) -> Vec<Entry> {
             let indent = end - start - code.len();
             let other = if code.starts_with("func ") { function.span } else { Span::NONE };
             entries.push(Entry {
-                text: code.replace(&format!("\n{:indent$}", ""), "\n"),
+                text: unbroken(code),
                 indent,
                 origin: header.map_or(other, |header| header.span),
                 statement: header.and_then(|_| statements.next()),
@@ -43,6 +43,16 @@ pub fn of(program: &Program) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// The page breaks long lines to its own width. Only the links of a `let` chain keep their lines.
+fn unbroken(code: &str) -> String {
+    let mut lines = code.split('\n');
+    let first = lines.next().unwrap_or_default().to_owned();
+    lines.fold(first, |text, line| {
+        let gap = if text.ends_with(" in") { "\n" } else { " " };
+        text + gap + line.trim_start()
+    })
 }
 
 pub fn read_alike(a: &[Entry], b: &[Entry]) -> bool {

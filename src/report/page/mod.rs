@@ -188,7 +188,10 @@ impl Builder<'_> {
 fn savings(old: &Measurement, new: &Measurement) -> Vec<Value> {
     let differing = old.counters.iter().zip(&new.counters).filter(|(old, new)| old != new);
     let describe = |(&(name, old), &(_, new)): (&(&str, u64), &(&str, u64))| {
-        let change = counters::percentage(old, new).replace(['(', ')'], "").replace('-', "−");
+        let change = match counters::percentage(old, new).trim_matches(['(', ')']) {
+            share if !share.is_empty() && !share.contains('<') => share.replace('-', "−"),
+            _ => format!("{}{}", if new < old { '−' } else { '+' }, words::grouped(old.abs_diff(new))),
+        };
         json!({ "name": name, "old": old, "new": new, "change": change })
     };
     differing.map(describe).collect()

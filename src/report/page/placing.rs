@@ -10,6 +10,7 @@ use layout::core::style::StyleAttr;
 use layout::std_shapes::render::generate_curve_for_elements;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
+use layout::topo::optimizer::EdgeCrossOptimizer;
 use layout::topo::placer::Placer;
 
 use crate::report::views::graph::Edge;
@@ -44,7 +45,9 @@ pub fn place(sizes: &[Point], edges: &[Edge], label_size: impl Fn(&str) -> Point
     };
     let labels: Vec<NodeHandle> = edges.iter().map(add_label).collect();
     graph.to_valid_dag();
-    graph.split_long_edges(false);
+    // Without its optimisations, a label stays just under the upper box.
+    graph.split_long_edges(true);
+    EdgeCrossOptimizer::new(&mut graph.dag).optimize();
     for bend in graph.iter_nodes().skip(boxes.len() + labels.len()) {
         *graph.element_mut(bend) = boxed(Point::splat(2.0));
     }

@@ -10,6 +10,9 @@ use super::listing::Entry;
 use crate::diagnostic::Span;
 use crate::report::diff::{self, Marks};
 
+/// The share of their words in which two statements from different places may differ, and still be put side by side.
+const MOST_CHANGED: f32 = 0.35;
+
 pub struct Row {
     /// The entry on each side.
     pub sides: [Option<usize>; 2],
@@ -19,10 +22,14 @@ pub struct Row {
 
 pub fn align(old: &[Entry], new: &[Entry]) -> Vec<Row> {
     let texts = [old, new].map(|entries| Vec::from_iter(entries.iter().map(|entry| entry.text.as_str())));
+    // A `let` at another depth is no match yet, or a hoisted one would seem to stay while its loop moved past it.
+    let key =
+        |entry: &Entry| format!("{} {}", if entry.text.starts_with("let ") { entry.indent } else { 0 }, entry.text);
+    let keys = [old, new].map(|entries| Vec::from_iter(entries.iter().map(key)));
+    let keys = keys.each_ref().map(|keys| Vec::from_iter(keys.iter().map(String::as_str)));
     // After the timeout the diff is still right, only longer than it need be.
     let mut settings = TextDiff::configure();
-    let diff =
-        settings.algorithm(Algorithm::Patience).timeout(Duration::from_secs(2)).diff_slices(&texts[0], &texts[1]);
+    let diff = settings.algorithm(Algorithm::Patience).timeout(Duration::from_secs(2)).diff_slices(&keys[0], &keys[1]);
     let mut aligner = Aligner { entries: [old, new], texts: &texts, rows: vec![] };
     for (tag, removed, added) in diff.ops().iter().map(|op| op.as_tag_tuple()) {
         match tag {
@@ -61,11 +68,21 @@ impl Aligner<'_> {
         let mut next = [removed.start, added.start];
         for (old, new, _) in diff::counterparts(&self.texts[0][removed.clone()], &self.texts[1][added.clone()]) {
             let (old, new) = (removed.start + old, added.start + new);
+            if !self.are_related(old, new) {
+                continue;
+            }
             self.unpaired(next[0]..old, next[1]..new);
             self.pair(old, new);
             next = [old + 1, new + 1];
         }
         self.unpaired(next[0]..removed.end, next[1]..added.end);
+    }
+
+    /// Starting alike is not enough here, as most lines start with `let`.
+    fn are_related(&self, old: usize, new: usize) -> bool {
+        let (old, new) = (&self.entries[0][old], &self.entries[1][new]);
+        let overlap = old.origin.start < new.origin.end && new.origin.start < old.origin.end;
+        overlap || diff::changed_words(&old.text, &new.text).is_some_and(|(_, share)| share < MOST_CHANGED)
     }
 
     fn pair(&mut self, old: usize, new: usize) {
