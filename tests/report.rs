@@ -80,7 +80,7 @@ fn each_statement_has_its_own_count() {
 fn hoisted_statements_move_and_their_loop_stays() {
     let scratch = Scratch::new();
     let program =
-        "func main(a: int32) {\n  for (i, 0, 9) {\n    let b = a*a\n    let c = b*a\n    print(c + b + i)\n  }\n}\n";
+        "func main(a: int32) {\n  for (i, 0, 9) {\n    let b = a*a\n    let c = b*a\n    print(c + i)\n  }\n}\n";
     let data = data(&scratch, &[scratch.write("a.hir", program), "-p", "licm"]);
     let text = |version: usize, entry: &Value| {
         let number = &data["versions"][version]["entries"][entry.as_u64()? as usize][0];
@@ -88,7 +88,7 @@ fn hoisted_statements_move_and_their_loop_stays() {
     };
     let changed = data["steps"][1]["rows"].as_array().unwrap().iter().filter(|row| row.is_array());
     let changed: Vec<&str> = changed.flat_map(|row| [text(0, &row[0]), text(1, &row[1])]).flatten().collect();
-    assert!(changed.len() >= 4 && changed.iter().all(|text| text.starts_with("let ")), "{changed:?}");
+    assert_eq!(changed, ["let b = a*a", "let c = b*a"].repeat(2));
 }
 
 #[test]

@@ -137,6 +137,11 @@ impl Figure {
         *greatest = Point::new(greatest.x.max(point.x), greatest.y.max(point.y));
     }
 
+    /// Whether it is hard to read once it is shrunk to half a screen.
+    pub fn is_wide(&self) -> bool {
+        self.frame()[2] > 900
+    }
+
     /// Its left, top, width and height.
     pub fn frame(&self) -> [i64; 4] {
         let [least, greatest] = self.bounds.unwrap_or([Point::zero(); 2]);
