@@ -106,3 +106,9 @@ fn the_repl_times_two_versions() {
         assert_mentions(rows[0], &["s  :licm", " as "]);
     }
 }
+
+#[test]
+fn a_deep_nest_does_not_stall_the_compiler() {
+    let nest = "for (i, 0, x) {\na[i] = a[i] + x\n".repeat(1000) + &"}".repeat(1000);
+    same_on_both(&format!("func main(x: int32 = 1) {{\nallocate a[int32 * 2]\n{nest}\nprint(a[0])\n}}"), 0, &[]);
+}

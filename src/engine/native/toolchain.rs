@@ -18,8 +18,9 @@ const SPEED_FLAGS: &[&str] = &[
     #[cfg(target_arch = "x86_64")]
     "-mprefer-vector-width=512",
 ];
-/// On more C than this, `-O3` would take the compiler tens of seconds. `-O1` takes half as long.
+/// Past these, full optimisation would take the compiler tens of seconds, or even hours.
 const LARGE_SOURCE: usize = 400 << 10;
+const DEEP_NEST: usize = 32;
 /// Lines shown of what a failing compiler says.
 const LINES_SHOWN: usize = 8;
 
@@ -37,15 +38,20 @@ pub fn failure(message: String) -> Diagnostic {
         .help("`--engine interp` needs nothing installed; or set `CC` to a GCC or Clang compiler")
 }
 
-pub fn compile(source: &str) -> Result<Built, Diagnostic> {
+pub fn compile(source: &str, deepest_nest: usize) -> Result<Built, Diagnostic> {
     let setting = std::env::var("CC").ok().filter(|setting| !setting.trim().is_empty()).unwrap_or("cc".into());
     let name = words::excerpt(&setting);
     let words = shlex::split(&setting).unwrap_or_default();
     let (compiler, own_flags) = words.split_first().ok_or_else(|| failure(format!("`CC` is no command: `{name}`")))?;
     let (built, file) = write(source).map_err(|error| failure(format!("cannot write a temporary file: {error}")))?;
+    let level = match (deepest_nest > DEEP_NEST, source.len() > LARGE_SOURCE) {
+        (true, _) => "-O0",
+        (_, true) => "-O1",
+        _ => "-O3",
+    };
     let outcome = Command::new(compiler)
         .args(own_flags)
-        .arg(if source.len() > LARGE_SOURCE { "-O1" } else { "-O3" })
+        .arg(level)
         .args(SPEED_FLAGS)
         .args([ESSENTIAL_FLAGS, "-w", "-shared", "-fPIC", "-o"])
         .args([built.path(), file])

@@ -70,6 +70,7 @@ impl Emitter<'_> {
 
     pub(super) fn loop_body(&mut self, body: &Block) {
         self.body.loops.push(self.body.endings.len());
+        self.unit.deepest_nest = self.unit.deepest_nest.max(self.body.loops.len());
         self.block(body);
         self.body.loops.pop();
     }
