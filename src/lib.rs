@@ -21,6 +21,7 @@ mod files;
 mod halide;
 mod ir;
 mod json;
+mod lesson;
 mod limits;
 mod load;
 mod passes;

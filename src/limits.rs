@@ -48,3 +48,5 @@ pub const REPORTED_STEPS: u64 = 20_000_000;
 pub const DRAWN_BLOCKS: usize = 60;
 /// Steps in a native run whose counters are wanted, since the interpreter has to count them.
 pub const COUNTED_STEPS: u64 = 50_000_000;
+/// Lines in a lesson.
+pub const LESSON_LINES: usize = 10_000;

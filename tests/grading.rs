@@ -81,3 +81,52 @@ fn a_program_that_stops_a_pass_is_explained_once_and_saved() {
 fn checking_nothing_is_no_success() {
     assert_mentions(&Scratch::new().expect(1, &["test", "--random", "0"]).stderr, &["no programs"]);
 }
+
+#[test]
+fn the_grading_set_passes_the_built_in_passes_and_rewards_them() {
+    let scratch = Scratch::with_examples();
+    let gains = [
+        ("licm", "ops"),
+        ("cse", "ops"),
+        ("gvn", "loads"),
+        ("dce", "stores"),
+        ("simplify", "ops"),
+        ("inline", "calls"),
+    ];
+    for (pass, counter) in gains {
+        let results = results(&scratch, 0, &["-p", pass, "examples/grading"]);
+        assert!(results["programs"].as_array().unwrap().len() >= 25);
+        assert!(results["after"][counter].as_u64() < results["before"][counter].as_u64(), "{pass}");
+    }
+    scratch.expect(0, &["test", "examples/grading"]);
+}
+
+#[test]
+fn the_grading_set_fails_the_buggy_examples_and_only_those() {
+    if !has_program("python3") {
+        return;
+    }
+    let scratch = Scratch::with_examples();
+    for (name, status) in [("bad_licm", 1), ("bad_loads", 1), ("bad_inline", 1), ("fold", 0)] {
+        let pass = format!("exec(python3 examples/passes/{name}.py)");
+        let results =
+            results(&scratch, status, &["-p", &pass, "examples/grading", "--shrink", "0", "--timeout", "600"]);
+        let mut rows = results["programs"].as_array().unwrap().iter();
+        assert!(rows.all(|row| row["verdict"] == "ok" || row["verdict"] == "miscompiled"), "{results:#}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn each_trap_in_the_grading_set_catches_its_mistake() {
+    let mistakes: std::collections::BTreeMap<String, Vec<[String; 2]>> =
+        toml::from_str(include_str!("teaching/mistakes.toml")).unwrap();
+    let scratch = Scratch::with_examples();
+    for (name, changes) in mistakes {
+        let path = format!("examples/grading/{name}.hir");
+        let text = String::from_utf8(scratch.read(&path)).unwrap();
+        scratch.write("wrong.hir", changes.iter().fold(text, |text, [old, new]| text.replace(old, new)));
+        let results = results(&scratch, 1, &["-p", "exec-text(cat wrong.hir)", &path, "--shrink", "0"]);
+        assert_eq!(results["programs"][0]["verdict"], "miscompiled", "{results:#}");
+    }
+}

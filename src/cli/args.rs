@@ -30,6 +30,19 @@ pub enum Command {
         #[command(flatten)]
         limits: LimitArgs,
     },
+    /// List the lessons, or step through one
+    Learn {
+        /// The name of a lesson, or a file that holds one
+        lesson: Option<PathBuf>,
+        #[command(flatten)]
+        limits: LimitArgs,
+    },
+    /// Step through a REPL script, such as `:script` writes, an input for each Enter
+    Replay {
+        script: PathBuf,
+        #[command(flatten)]
+        limits: LimitArgs,
+    },
     /// Run a program
     Run(RunArgs),
     /// Print a program after passes; by default, after those of --opt

@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::passes::PASSES;
 use crate::report::{highlight::highlight, manual, views};
 use crate::session::{self, Argument, COMMANDS};
-use crate::{check, files};
+use crate::{check, files, lesson};
 
 const KEYWORDS: &str = "allocate assert break continue else false for free func if let new null parallel predicate \
                         reinterpret return true var while";
@@ -60,6 +60,10 @@ impl Completer for Assistant {
             Some(Argument::Path) => return self.paths.complete_path(line, cursor),
             _ if open_pass.is_some_and(takes_loops) => self.loops.iter().map(String::as_str).collect(),
             Some(Argument::Passes) if open_pass.is_some() => names.collect(),
+            Some(Argument::Lesson) if before.ends_with(' ') && lesson::names().any(|name| name.starts_with(word)) => {
+                lesson::names().collect()
+            }
+            Some(Argument::Lesson) => return self.paths.complete_path(line, cursor),
             Some(Argument::Switch) => vec!["on", "off"],
             Some(Argument::Passes) => passes.collect(),
             Some(Argument::Topic) => manual::topics().collect(),

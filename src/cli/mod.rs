@@ -8,6 +8,7 @@ mod loader;
 mod optimise;
 mod page;
 mod repl;
+mod replay;
 mod run;
 mod show;
 mod terminal;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, DumpArgs};
+use self::repl::Repl;
 use self::terminal::Output;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::report::{self, manual};
@@ -41,7 +43,10 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     match command {
-        Command::Repl { file, limits } => repl::repl(file.as_deref(), limits.into(), dumps, output),
+        Command::Repl { file, limits } => Repl::new(limits.into(), dumps, output).start(file.as_deref()),
+        Command::Learn { lesson: Some(name), limits } => Repl::new(limits.into(), dumps, output).learn(&name),
+        Command::Learn { lesson: None, .. } => Ok(output.plain(&crate::lesson::list("irlang learn"))?),
+        Command::Replay { script, limits } => Repl::new(limits.into(), dumps, output).replay(&script),
         Command::Run(args) => run::run(args, dumps, sources, output),
         Command::Opt(args) => optimise::opt(args, dumps, sources, output),
         Command::Check { files, message_format } => text::check(&files, message_format, dumps, output),

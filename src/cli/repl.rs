@@ -10,40 +10,79 @@ use rustyline::{CompletionType, Config, Editor};
 use super::Status;
 use super::args::DumpArgs;
 use super::editor::{self, Assistant};
+use super::replay::Replay;
 use super::terminal::{Output, inform};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::Limits;
 use crate::session::{self, Reply, Session};
 use crate::{files, report};
 
-struct Repl<'a> {
+pub struct Repl<'a> {
     session: Session,
     output: &'a mut Output,
     has_failed: bool,
     has_quit: bool,
 }
 
-pub fn repl(file: Option<&Path>, limits: Limits, dumps: &DumpArgs, output: &mut Output) -> Status {
-    let mut repl = Repl { session: Session::new(limits), output, has_failed: false, has_quit: false };
-    (repl.session.element_types, repl.session.loop_bounds) = (dumps.types.clone(), dumps.loop_bounds());
-    let is_interactive = io::stdin().is_terminal();
-    if is_interactive {
-        repl.output
-            .plain(&format!("irlang {}. `:help` lists the commands; Ctrl-D leaves.\n", env!("CARGO_PKG_VERSION")))?;
+impl<'a> Repl<'a> {
+    pub fn new(limits: Limits, dumps: &DumpArgs, output: &'a mut Output) -> Repl<'a> {
+        let mut session = Session::new(limits);
+        (session.element_types, session.loop_bounds) = (dumps.types.clone(), dumps.loop_bounds());
+        Repl { session, output, has_failed: false, has_quit: false }
     }
-    if let Some(path) = file {
-        let answer = repl.session.load(path);
-        repl.show(answer);
-    }
-    if is_interactive {
-        let unusable = |error| Diagnostic::error(Code::File, format!("cannot use the terminal: {error}"));
-        return Ok(repl.interact().map_err(unusable)?);
-    }
-    repl.follow(&files::read_text(Path::new("-"))?);
-    if repl.has_failed { Err(vec![]) } else { Ok(()) }
-}
 
-impl Repl<'_> {
+    pub fn start(mut self, file: Option<&Path>) -> Status {
+        if io::stdin().is_terminal() {
+            let version = env!("CARGO_PKG_VERSION");
+            self.output.plain(&format!(
+                "irlang {version}. `:help` lists the commands, `:learn` the lessons; Ctrl-D leaves.\n"
+            ))?;
+        }
+        if let Some(path) = file {
+            self.input(&session::command_on("load", path));
+        }
+        self.read_inputs(Replay::default())
+    }
+
+    pub fn learn(mut self, lesson: &Path) -> Status {
+        self.input(&session::command_on("learn", lesson));
+        if self.has_failed { Err(vec![]) } else { self.read_inputs(Replay::default()) }
+    }
+
+    /// Without a terminal to wait at, it shows the whole session, prompts included.
+    pub fn replay(mut self, script: &Path) -> Status {
+        let script = files::read_text(script)?;
+        if io::stdin().is_terminal() {
+            self.output.plain(Replay::KEYS)?;
+            return self.read_inputs(Replay::of(&script));
+        }
+        let mut replay = Replay::of(&script);
+        while !self.has_quit {
+            self.output.styled(&replay.narration())?;
+            let Some(input) = replay.take() else { break };
+            self.output.plain(&format!("{}{input}\n", self.prompt()))?;
+            self.input(&input);
+        }
+        self.status()
+    }
+
+    fn read_inputs(mut self, replay: Replay) -> Status {
+        if io::stdin().is_terminal() {
+            let unusable = |error| Diagnostic::error(Code::File, format!("cannot use the terminal: {error}"));
+            return Ok(self.interact(replay).map_err(unusable)?);
+        }
+        self.follow(&files::read_text(Path::new("-"))?);
+        self.status()
+    }
+
+    fn status(&self) -> Status {
+        if self.has_failed { Err(vec![]) } else { Ok(()) }
+    }
+
+    fn prompt(&self) -> String {
+        format!("[{}]> ", self.session.version_number())
+    }
+
     fn input(&mut self, text: &str) {
         self.session.limits.interrupt.store(false, Ordering::Relaxed);
         let answer = self.session.input(text, self.output);
@@ -57,6 +96,10 @@ impl Repl<'_> {
                 let answer = self.session.edited(editor::edit(&text)?);
                 self.show(answer);
                 Ok(())
+            }
+            Reply::Rejected(text) => {
+                self.has_failed = true;
+                Ok(self.output.styled(&text)?)
             }
             Reply::Quit => {
                 self.has_quit = true;
@@ -72,25 +115,15 @@ impl Repl<'_> {
         }
     }
 
-    /// Takes a script an input at a time. An `else` may start the line after its `}`, as in a file.
     fn follow(&mut self, script: &str) {
-        let is_command = |line: &&str| line.trim_start().starts_with(':');
-        let starts_with_else = |line: &&str| line.trim_start().split([' ', '{', '\r']).next() == Some("else");
-        let mut lines = script.lines().peekable();
-        while let Some(mut entry) = lines.next().filter(|_| !self.has_quit).map(String::from) {
-            // An open block is looked at again only when a line may have closed it.
-            let mut is_open = session::is_incomplete(&entry);
-            while let Some(line) = lines.next_if(|line| is_open && !is_command(line) || starts_with_else(line)) {
-                let opened_block = entry.len() > 1_000 && !line.contains(['}', ')', ']']);
-                entry += "\n";
-                entry += line;
-                is_open = opened_block || session::is_incomplete(&entry);
+        for input in session::inputs(script) {
+            if !self.has_quit {
+                self.input(&input);
             }
-            self.input(&entry);
         }
     }
 
-    fn interact(&mut self) -> rustyline::Result<()> {
+    fn interact(&mut self, mut replay: Replay) -> rustyline::Result<()> {
         let interrupt = self.session.limits.interrupt.clone();
         ctrlc::set_handler(move || {
             interrupt.store(true, Ordering::Relaxed);
@@ -108,13 +141,18 @@ impl Repl<'_> {
                 self.session.loop_names(),
                 self.output.has_colour(),
             )));
-            match editor.readline(&format!("[{}]> ", self.session.version_number())) {
+            self.output.styled(&replay.narration()).map_err(io::Error::other)?;
+            match editor.readline_with_initial(&self.prompt(), (replay.offer(), "")) {
                 Ok(text) => {
+                    replay.entered(&text);
+                    if text.trim().is_empty() {
+                        self.output.styled(&self.session.reminder()).map_err(io::Error::other)?;
+                    }
                     history.iter().for_each(|path| _ = editor.append_history(path));
                     // A paste arrives as one text, and may hold several inputs.
                     self.follow(&text);
                 }
-                Err(ReadlineError::Interrupted) => {}
+                Err(ReadlineError::Interrupted) => inform(replay.pause()),
                 Err(ReadlineError::Eof) => break,
                 Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
                     inform("that was not UTF-8\n")

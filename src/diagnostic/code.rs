@@ -50,6 +50,7 @@ pub enum Code {
     BadDump = 305,
     Unsupported = 306,
     Json = 307,
+    Lesson = 310,
 
     PassList = 401,
     InvalidIr = 402,

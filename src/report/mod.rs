@@ -4,6 +4,7 @@ pub mod counters;
 pub mod diff;
 pub mod grades;
 pub mod highlight;
+pub mod lesson;
 pub mod manual;
 pub mod page;
 pub mod verdict;

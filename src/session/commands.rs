@@ -20,6 +20,7 @@ pub enum Argument {
     Topic,
     View,
     Switch,
+    Lesson,
     Other,
 }
 
@@ -52,6 +53,7 @@ pub const COMMANDS: &[Command] = &[
     command("reload", "read that file again", Argument::None, |session, _, _| session.reload()),
     command("edit", "change the program in $EDITOR", Argument::None, |session, _, _| session.edit()),
     command("save FILE", "write the program", Argument::Path, |session, path, _| session.save(path)),
+    command("script FILE", "write the inputs so far, for `irlang replay`", Argument::Path, |session, path, _| session.save_script(&as_path(path))),
     command("reset", "forget everything", Argument::None, |session, _, _| session.reset()),
     command("apply PASSES", "apply passes; for one, `:licm` will do", Argument::Passes, |session, list, _| session.apply(list)),
     command("opt", "apply the standard pipeline", Argument::None, |session, _, _| session.transform(&Pipeline::standard(), ":opt")),
@@ -76,6 +78,13 @@ pub const COMMANDS: &[Command] = &[
     command("type EXPR", "the type of an expression", Argument::Other, |session, text, _| session.type_of(text)),
     command("passes", "list the passes", Argument::None, |_, _, _| say(manual::pass_list())),
     command("explain PASS|CODE", "the long text of a pass or an error", Argument::Topic, |_, topic, _| say(manual::explain(topic)?)),
+    command("learn [LESSON]", "list the lessons, or start one", Argument::Lesson, |session, name, _| session.learn(&as_path(name))),
+    command("next", "in a lesson: the next page", Argument::None, |session, _, _| session.turn_page(1)),
+    command("back", "the page before", Argument::None, |session, _, _| session.turn_page(-1)),
+    command("again", "this page, from its start", Argument::None, |session, _, _| session.turn_page(0)),
+    command("check", "mark your answer to the exercise", Argument::None, |session, _, _| session.check_exercise()),
+    command("hint", "a hint for it", Argument::None, |session, _, _| session.hint()),
+    command("solution", "an answer to it", Argument::None, |session, _, _| session.solution()),
     command("help", "this list", Argument::None, |_, _, _| say(help())),
     command("quit", "leave; so does Ctrl-D", Argument::None, |_, _, _| Ok(Reply::Quit)),
 ];
@@ -142,8 +151,18 @@ impl Session {
 
     fn reset(&mut self) -> Answer {
         let element_types = std::mem::take(&mut self.element_types);
-        *self = Session { element_types, loop_bounds: self.loop_bounds, ..Session::new(self.limits.clone()) };
-        say("the session is empty\n")
+        // A lesson stays open, and so the script must keep the way to it.
+        let progress = self.progress.take();
+        let transcript = if progress.is_some() { std::mem::take(&mut self.transcript) } else { vec![] };
+        let reminder = if progress.is_some() { "; `:again` brings back the lesson's page" } else { "" };
+        *self = Session {
+            element_types,
+            loop_bounds: self.loop_bounds,
+            progress,
+            transcript,
+            ..Session::new(self.limits.clone())
+        };
+        say(format!("the session is empty{reminder}\n"))
     }
 
     fn show(&mut self, request: &str) -> Answer {

@@ -6,9 +6,12 @@
 mod checking;
 mod code;
 mod commands;
+mod exercise;
 mod history;
+mod learning;
 mod page;
 mod running;
+mod script;
 mod timing;
 mod transform;
 
@@ -17,18 +20,22 @@ use std::path::{Path, PathBuf};
 
 pub use self::commands::{Argument, COMMANDS};
 use self::history::{History, Version};
+use self::learning::Progress;
+pub use self::script::{command_on, inputs, is_incomplete};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::engine::{CacheShape, Inputs, Limits};
 use crate::halide::{Hints, LoopBounds};
 use crate::ir::{Program, Scalar, walk};
 use crate::passes::Remark;
 use crate::report::diff::Listing;
-use crate::{load, report, syntax};
+use crate::{load, report};
 
 pub enum Reply {
     Text(String),
     /// Let the user edit this text, and hand the result to [`Session::edited`].
     Edit(String),
+    /// Why the answer to an exercise is not accepted. That is no error, but it fails a script.
+    Rejected(String),
     Quit,
 }
 
@@ -40,11 +47,6 @@ fn say(text: impl Into<String>) -> Answer {
 
 fn refuse(message: impl Into<String>, help: impl Into<String>) -> Answer {
     Err(Diagnostic::error(Code::Command, message).help(help).into())
-}
-
-/// Whether more lines must follow before the text is one input.
-pub fn is_incomplete(text: &str) -> bool {
-    !text.trim_start().starts_with(':') && syntax::is_incomplete(text)
 }
 
 pub struct Session {
@@ -62,6 +64,9 @@ pub struct Session {
     /// An edit that had errors, for the next `:edit` to resume.
     draft: Option<String>,
     entries: usize,
+    /// The inputs that succeeded, for `:script`.
+    transcript: Vec<String>,
+    progress: Option<Progress>,
 }
 
 impl Session {
@@ -80,6 +85,8 @@ impl Session {
             remarks,
             draft,
             entries,
+            transcript: vec![],
+            progress: None,
         }
     }
 
@@ -107,11 +114,17 @@ impl Session {
 
     /// Takes a command or some code. What the program prints goes to `output` as it runs.
     pub fn input(&mut self, text: &str, output: &mut dyn Write) -> Answer {
-        match text.trim().strip_prefix(':') {
-            Some(command) => self.command(command.trim_start(), output),
+        let answer = self.with_remark(text, |session| match text.trim().strip_prefix(':') {
+            Some(command) => {
+                session.edit_in_place(text).unwrap_or_else(|| session.command(command.trim_start(), output))
+            }
             None if text.trim().is_empty() => say(""),
-            None => self.code(text, output),
+            None => session.code(text, output),
+        });
+        if let Ok(Reply::Text(_)) = answer {
+            self.record(text);
         }
+        answer
     }
 
     fn commit(&mut self, program: Program, label: &str, remarks: Vec<Remark>, is_formula: bool) {
@@ -127,7 +140,7 @@ impl Session {
     }
 
     /// Starts a new history. The inputs stay, for the parameters that the new program has too.
-    pub fn load(&mut self, path: &Path) -> Answer {
+    fn load(&mut self, path: &Path) -> Answer {
         let given = |name: &str| self.element_types.iter().rfind(|pair| pair.0 == name).map(|pair| pair.1);
         let element = |name: &str| given(name).or_else(|| self.inputs.element_in_file(name));
         let hints = Hints { loop_bounds: self.loop_bounds, element: &element };
@@ -145,7 +158,15 @@ impl Session {
         ))
     }
 
+    /// Takes what came back from the editor.
     pub fn edited(&mut self, text: String) -> Answer {
+        let input = script::edit_to(&text);
+        let reply = self.with_remark(":edit", |session| session.replace_program(text))?;
+        self.record(&input);
+        Ok(reply)
+    }
+
+    fn replace_program(&mut self, text: String) -> Answer {
         self.draft = Some(text.clone());
         self.entries += 1;
         let program =

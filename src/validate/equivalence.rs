@@ -31,6 +31,8 @@ impl Effort {
     pub const QUICK: Effort = Effort { inputs: 200, steps: 5_000, typical_steps: 500_000, work: 6_000_000 };
     /// For each of the many programs of `irlang test`.
     pub const GRADING: Effort = Effort { inputs: 80, steps: 20_000, typical_steps: 20_000_000, work: 20_000_000 };
+    /// For the answer to an exercise.
+    pub const EXERCISE: Effort = Effort { inputs: 500, ..Effort::GRADING };
     pub const THOROUGH: Effort =
         Effort { inputs: 2_000, steps: 150_000, typical_steps: 200_000_000, work: 400_000_000 };
 }

@@ -39,9 +39,11 @@ impl Scratch {
         for path in ["hir", "stmt", "py", "repl"].into_iter().flat_map(|extension| files("examples", extension)) {
             fs::copy(&path, scratch.path("examples").join(path.file_name().unwrap())).unwrap();
         }
-        fs::create_dir(scratch.path("examples/passes")).unwrap();
-        for path in files("examples/passes", "py") {
-            fs::copy(&path, scratch.path("examples/passes").join(path.file_name().unwrap())).unwrap();
+        for (folder, extension) in [("examples/passes", "py"), ("examples/grading", "hir")] {
+            fs::create_dir(scratch.path(folder)).unwrap();
+            for path in files(folder, extension) {
+                fs::copy(&path, scratch.path(folder).join(path.file_name().unwrap())).unwrap();
+            }
         }
         scratch
     }

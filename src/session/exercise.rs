@@ -1,0 +1,124 @@
+//! Marking an exercise, and helping with it.
+
+use super::learning::START;
+use super::{Answer, Reply, Session, refuse, say};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::Program;
+use crate::lesson::{Exercise, Method, Page};
+use crate::report::lesson::{self as draw, cue, prose, spaced};
+use crate::report::{self, verdict};
+use crate::validate::equivalence::{Check, Conclusion, Effort, Verdict};
+use crate::validate::input::Input;
+
+fn exercise_on(page: &Page) -> Result<&Exercise, Diagnostic> {
+    let none = || Diagnostic::error(Code::Command, "this page is not an exercise").help("`:next` goes on");
+    page.exercise.as_ref().ok_or_else(none)
+}
+
+fn not_yet(details: &str, reason: &str) -> Answer {
+    Ok(Reply::Rejected(format!("{details}{}", draw::outcome(false, reason))))
+}
+
+impl Session {
+    /// The behaviour and the counters are always those on the lesson's inputs, whatever the student has set since.
+    pub(super) fn check_exercise(&mut self) -> Answer {
+        let mut progress = self.progress()?;
+        let page = progress.page();
+        let exercise = exercise_on(page)?;
+        if let Some(reason) = exercise.method.and_then(|method| self.breach_of(method)) {
+            return not_yet("", reason);
+        }
+        let original = self.program_of(page, "<original>")?;
+        let entry = page.inputs.entry(&original)?;
+        let function = &original[entry];
+        let (Some(yours), Ok(check)) =
+            (self.program().find(&function.name), Check::new([&original, self.program()], entry, Effort::EXERCISE))
+        else {
+            return not_yet(
+                "",
+                &format!("`{}` must keep its name and its signature. `:undo` goes back.", function.name),
+            );
+        };
+        let given = Some(Input::of(function, &page.inputs.bind(function)?));
+        let (found, _) = Check { given, interrupt: self.limits.interrupt.clone(), ..check }.run();
+        let objection = match found {
+            Verdict::Tested { .. } => None,
+            Verdict::Different(_) => Some("the behaviour has changed. `:undo` goes back."),
+            _ => Some("the behaviour could not be checked."),
+        };
+        let conclusion = Conclusion::Checked { verdict: in_students_terms(found), solver: None };
+        let mut text = verdict::full(&conclusion, [function, &self.program()[yours]], None, &self.sources);
+        if let Some(reason) = objection {
+            return not_yet(&text, reason);
+        }
+
+        let run = match page.measure(self.program(), yours, &self.limits) {
+            Ok(run) => run,
+            Err(error) => {
+                return not_yet(&report::errors(&[error], &self.sources), "it does not finish on the lesson's inputs.");
+            }
+        };
+        text += &draw::scores(&exercise.goals, &run);
+        if exercise.goals.iter().any(|goal| goal.count(&run) > goal.most) {
+            return not_yet(&text, &self.advice(&original, &function.name));
+        }
+        text += &draw::outcome(true, "");
+        text += &spaced([prose(&exercise.remark) + &cue("`:next` goes on.")]);
+        progress.mark_solved();
+        self.progress = Some(progress);
+        say(text)
+    }
+
+    fn advice(&self, original: &Program, name: &str) -> String {
+        match self.program().functions.get(original.functions.len()) {
+            Some(added) => format!("the counters are those of `{name}`, and not of `{}`.", added.name),
+            None => "the behaviour is kept, but there is more to save. Try `:hint`.".into(),
+        }
+    }
+
+    /// Why the way to the current version is not the one that the exercise asks for, if it is not.
+    fn breach_of(&self, method: Method) -> Option<&'static str> {
+        let mut labels = (0..=self.history.position()).map(|number| self.history.get(number).label.as_str());
+        let is_pass = |label: &str| label.starts_with(':') && label != ":edit";
+        match method {
+            Method::Hand => labels.any(is_pass).then_some("this one is to be done by hand. `:again` starts afresh."),
+            Method::Passes => labels
+                .any(|label| label == ":opt" || !is_pass(label) && label != START)
+                .then_some("use only passes that you name yourself. `:again` starts afresh."),
+        }
+    }
+
+    pub(super) fn hint(&mut self) -> Answer {
+        let mut progress = self.progress()?;
+        let exercise = exercise_on(progress.page())?;
+        let Some(hint) = exercise.hints.get(progress.hinted) else {
+            let rest = if exercise.solution.is_empty() { "" } else { " `:solution` shows an answer." };
+            return say(prose(&format!("There are no more hints.{rest}\n")));
+        };
+        let text = format!("Hint {} of {}:\n{}", progress.hinted + 1, exercise.hints.len(), prose(hint));
+        progress.hinted += 1;
+        self.progress = Some(progress);
+        say(text)
+    }
+
+    /// It is only shown. Nothing in a lesson runs unless the student types it.
+    pub(super) fn solution(&mut self) -> Answer {
+        let progress = self.progress()?;
+        match &exercise_on(progress.page())?.solution {
+            text if text.is_empty() => refuse("this exercise comes without a solution", "there may be a `:hint`"),
+            text => {
+                let start = if self.history.position() > 0 { "`:again`, then " } else { "" };
+                say(spaced([draw::code(text), cue(&format!("To try it: {start}type or paste it, and `:check`."))]))
+            }
+        }
+    }
+}
+
+/// A check speaks of the first program and the second.
+fn in_students_terms(verdict: Verdict) -> Verdict {
+    let Verdict::Different(mut found) = verdict else { return verdict };
+    found.parting = found.parting.reworded(|text| {
+        text.replace("the first", "the original").replace("the second program", "yours").replace("the second", "yours")
+    });
+    Verdict::Different(found)
+}

@@ -1,0 +1,144 @@
+//! Stepping through a lesson. The REPL stays what it is: a page only sets its program and inputs.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::history::{History, Version};
+use super::{Answer, Reply, Session, refuse, say};
+use crate::diagnostic::{Code, Diagnostic, words};
+use crate::ir::Program;
+use crate::lesson::{self, Lesson, Page};
+use crate::report::lesson::{self as draw, cue, prose, spaced};
+use crate::{load, report};
+
+/// The label of version 0 on a lesson's page.
+pub(super) const START: &str = "the lesson's program";
+
+/// How far the student has got.
+#[derive(Clone)]
+pub(super) struct Progress {
+    lesson: Rc<Lesson>,
+    page: usize,
+    /// How many of the page's prompts have been typed, and of its hints shown.
+    typed: usize,
+    pub hinted: usize,
+    /// The program that the next prompt was written for.
+    expected: String,
+    solved: BTreeSet<usize>,
+}
+
+impl Progress {
+    pub fn page(&self) -> &Page {
+        &self.lesson.pages[self.page]
+    }
+
+    pub fn mark_solved(&mut self) {
+        self.solved.insert(self.page);
+    }
+
+    fn awaits(&self, input: &str) -> bool {
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        self.page().prompts.get(self.typed).is_some_and(|prompt| squeezed(&prompt.input) == squeezed(input))
+    }
+
+    fn ending(&self) -> String {
+        let exercises = self.lesson.pages.iter().filter(|page| page.exercise.is_some()).count();
+        let score = match exercises {
+            0 => String::new(),
+            _ => format!(" You solved {} of {}.", self.solved.len(), words::count(exercises, "exercise")),
+        };
+        let onward = match self.lesson.sequel {
+            Some(name) => format!("`:learn {name}` starts the next one; `:quit` leaves."),
+            None => "`:learn` lists the lessons; `:quit` leaves.".into(),
+        };
+        spaced([format!("That is the end of the lesson.{score}\n") + &cue(&onward)])
+    }
+}
+
+impl Session {
+    pub(super) fn learn(&mut self, name: &Path) -> Answer {
+        if name.as_os_str().is_empty() {
+            return say(lesson::list(":learn"));
+        }
+        let lesson = Rc::new(lesson::open(name, &self.limits, &mut self.sources)?);
+        let title =
+            format!("Lesson: {}\n`:next` and `:back` turn the page, and `:again` starts it afresh.\n", lesson.title);
+        let page = self.open_page(Progress {
+            lesson,
+            page: 0,
+            typed: 0,
+            hinted: 0,
+            expected: String::new(),
+            solved: BTreeSet::new(),
+        })?;
+        say(prose(&title) + &page)
+    }
+
+    pub(super) fn progress(&self) -> Result<Progress, Diagnostic> {
+        let none = || Diagnostic::error(Code::Command, "no lesson is open").help("`:learn` lists them");
+        self.progress.clone().ok_or_else(none)
+    }
+
+    pub(super) fn turn_page(&mut self, by: isize) -> Answer {
+        let progress = self.progress()?;
+        match progress.page.checked_add_signed(by) {
+            None => refuse("this is the first page", "`:next` goes on"),
+            Some(page) if page == progress.lesson.pages.len() => say(progress.ending()),
+            Some(page) => say(self.open_page(Progress { page, typed: 0, hinted: 0, ..progress })?),
+        }
+    }
+
+    /// The program that the page starts from. `name` is what diagnostics will call it.
+    pub(super) fn program_of(&mut self, page: &Page, name: &str) -> Result<Program, Vec<Diagnostic>> {
+        let Some(listing) = &page.listing else { return Ok(Program::default()) };
+        load::from_text(listing.example.unwrap_or(name), listing.text.clone(), &mut self.sources)
+    }
+
+    fn open_page(&mut self, progress: Progress) -> Result<String, Vec<Diagnostic>> {
+        let page = progress.page();
+        let program = self.program_of(page, "<lesson>")?;
+        (self.inputs, self.cache) = (page.inputs.clone(), page.cache);
+        // A stray statement or helper must not take the place of the function that the page is about.
+        self.inputs.entry = program.default_entry().map(|entry| program[entry].name.to_string());
+        self.history = History::starting_with(Version { program, label: START.into(), ..Version::default() });
+        (self.file, self.remarks, self.draft) = (None, vec![], None);
+        let text = draw::page(&progress.lesson, progress.page);
+        self.progress = Some(Progress { expected: self.program().to_string(), ..progress });
+        Ok(text)
+    }
+
+    /// What the lesson is waiting for, if one is open.
+    pub fn reminder(&self) -> String {
+        self.progress.as_ref().map(|progress| draw::what_next(progress.page(), progress.typed)).unwrap_or_default()
+    }
+
+    /// Carries out the input. If it is what the lesson was waiting for, its remark and the next cue follow the answer.
+    pub(super) fn with_remark(&mut self, input: &str, carry_out: impl FnOnce(&mut Session) -> Answer) -> Answer {
+        let Some(progress) = self.progress.clone().filter(|progress| progress.awaits(input)) else {
+            return carry_out(self);
+        };
+        let (page, typed) = (progress.page(), progress.typed);
+        let has_strayed = page.listing.is_some() && self.program().to_string() != progress.expected;
+        let prompt = &page.prompts[typed];
+        // The remark is given only where it is true.
+        let shown = match carry_out(self) {
+            Ok(Reply::Text(text)) if has_strayed => {
+                return say(text + &spaced([cue("The lesson expects another program here. `:again` brings it back.")]));
+            }
+            Ok(Reply::Text(text)) if !prompt.should_fail => text,
+            Err(errors) if prompt.should_fail && !has_strayed => report::errors(&errors, &self.sources),
+            answer => return answer,
+        };
+        let remark = spaced([prose(&prompt.remark) + &draw::what_next(page, typed + 1)]);
+        let expected = self.program().to_string();
+        // The input may itself have turned the page.
+        match &mut self.progress {
+            Some(now) if Rc::ptr_eq(&now.lesson, &progress.lesson) && now.page == progress.page => {
+                (now.typed, now.expected) = (typed + 1, expected);
+                say(shown + &remark)
+            }
+            _ => say(shown),
+        }
+    }
+}

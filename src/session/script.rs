@@ -1,0 +1,109 @@
+//! Scripts: cutting one into inputs, and saving the session as one.
+//!
+//! An edit is saved with its result, as a shell's here-document would be, so that replaying it needs no editor.
+
+use std::path::Path;
+
+use super::{Answer, Session, refuse, say};
+use crate::diagnostic::words;
+use crate::{files, syntax};
+
+fn is_command(line: &str) -> bool {
+    line.trim_start().starts_with(':')
+}
+
+/// The `END` of a line `:edit <<END`.
+fn end_marker(line: &str) -> Option<&str> {
+    let marker = line.trim().strip_prefix(":edit")?.trim_start().strip_prefix("<<")?.trim_start();
+    (!marker.is_empty()).then_some(marker)
+}
+
+/// If the input is an `:edit <<END`: its marker, and its text if the marker has come.
+fn here_document(input: &str) -> Option<(&str, Option<String>)> {
+    let mut lines = input.trim_start().lines();
+    let marker = end_marker(lines.next()?)?;
+    let length = lines.clone().position(|line| line.trim() == marker);
+    Some((marker, length.map(|length| lines.take(length).flat_map(|line| [line, "\n"]).collect())))
+}
+
+/// Whether more lines must follow before the text is one input.
+pub fn is_incomplete(text: &str) -> bool {
+    match here_document(text) {
+        Some((_, body)) => body.is_none(),
+        None => !is_command(text) && syntax::is_incomplete(text),
+    }
+}
+
+/// The inputs of a script. An `else` may start the line after its `}`, as in a file.
+pub fn inputs(script: &str) -> impl Iterator<Item = String> {
+    let starts_with_else = |line: &str| line.trim_start().split([' ', '{', '\r']).next() == Some("else");
+    let mut lines = script.lines().peekable();
+    std::iter::from_fn(move || {
+        let first = lines.next()?;
+        let mut entry = String::from(first);
+        if let Some(marker) = end_marker(first) {
+            for line in lines.by_ref() {
+                entry.extend(["\n", line]);
+                if line.trim() == marker {
+                    break;
+                }
+            }
+            return Some(entry);
+        }
+        // An open block is looked at again only when a line may have closed it.
+        let mut is_open = is_incomplete(&entry);
+        while let Some(line) = lines.next_if(|line| is_open && !is_command(line) || starts_with_else(line)) {
+            let opened_block = entry.len() > 1_000 && !line.contains(['}', ')', ']']);
+            entry.extend(["\n", line]);
+            is_open = opened_block || is_incomplete(&entry);
+        }
+        Some(entry)
+    })
+}
+
+/// The input that makes `text` the program.
+pub(super) fn edit_to(text: &str) -> String {
+    let mut marker = String::from("END");
+    while text.lines().any(|line| line.trim() == marker) {
+        marker.push('_');
+    }
+    format!(":edit <<{marker}\n{}\n{marker}", text.trim_end())
+}
+
+/// The input that gives a command this path.
+pub fn command_on(name: &str, path: &Path) -> String {
+    let path = path.display().to_string();
+    let word = if cfg!(windows) { path } else { crate::validate::input::shell_word(&path) };
+    format!(":{name} {word}")
+}
+
+impl Session {
+    /// Carries out the input, if it is an `:edit <<END`.
+    pub(super) fn edit_in_place(&mut self, input: &str) -> Option<Answer> {
+        Some(match here_document(input)? {
+            (_, Some(text)) => self.replace_program(text),
+            (marker, None) => refuse(
+                "the text of this `:edit` has no end",
+                format!("end it with a line `{}`", words::excerpt(marker)),
+            ),
+        })
+    }
+
+    /// Keeps an input that succeeded, unless it has no place in a replay.
+    pub(super) fn record(&mut self, input: &str) {
+        let command = input.trim().strip_prefix(':').and_then(|rest| rest.split_whitespace().next());
+        let is_idle = input.trim().is_empty() || command == Some("reset") && self.transcript.is_empty();
+        if !is_idle && command != Some("script") {
+            self.transcript.push(input.trim().into());
+        }
+    }
+
+    pub(super) fn save_script(&mut self, path: &Path) -> Answer {
+        if self.transcript.is_empty() {
+            return refuse("there are no inputs to save", "`:script` writes what has been typed so far");
+        }
+        files::write_atomically(path, (self.transcript.join("\n") + "\n").as_bytes())?;
+        let count = words::count(self.transcript.len(), "input");
+        say(format!("saved {count}; `irlang replay {}` steps through them\n", path.display()))
+    }
+}
