@@ -110,6 +110,13 @@ fn a_student_who_strays_is_brought_back() {
 }
 
 #[test]
+fn an_edit_in_an_exercise_is_judged_against_the_original() {
+    let lesson = "@title T\n@exercise E\n@program\nprint(1 + 1)\n@by hand\n@goal ops <= 0";
+    let done = own_lesson(lesson, ":edit <<END\nprint(3)\nEND\n:edit <<END\nprint(2)\nEND\n:check\n");
+    assert!(done.stdout.contains("Solved.") && !done.stdout.contains("DIFFERENT"), "{done:?}");
+}
+
+#[test]
 fn an_error_in_a_lesson_names_its_line() {
     let exercise = "@title T\n@exercise E\n@program\nfunc f(a: int32[n]) { print(a[2]) }\n";
     for (text, place, words) in [

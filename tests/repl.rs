@@ -17,6 +17,14 @@ fn statements_show_only_their_own_output() {
 }
 
 #[test]
+fn an_input_ends_at_its_last_brace_whatever_is_nested_in_it() {
+    for inner in ["for (i, 0, 2) { }", "while (false) { }", "if (true) { } else { }", "predicate (true) a[0] = 1"] {
+        let done = script(&format!("func f(a: int32[1]) {{\n  {inner}\n}}\n6*7\n"));
+        assert_eq!(done.stdout, "defined f\n42: int32\n", "{done:?}");
+    }
+}
+
+#[test]
 fn a_failed_input_leaves_no_trace() {
     let done =
         script("allocate a[int32 * 2]\na[5] = 1\nlet x = nope\n:frob\n:cse(x)\n:load gone.hir\n:show\n:history\n");

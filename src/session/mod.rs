@@ -179,8 +179,12 @@ impl Session {
         if diff.is_empty() {
             return say("no change\n");
         }
-        let (verdict, _) = self.quick_check(&program, &[]);
+        // In an exercise it is the original that counts: an edit that mends a wrong answer differs from that, and should.
+        let verdict = match &self.progress {
+            Some(progress) if progress.page().exercise.is_some() => report::lesson::cue("`:check` marks it."),
+            _ => self.quick_check(&program, &[]).0 + "\n",
+        };
         self.commit(program, ":edit", vec![], false);
-        say(format!("{diff}{verdict}\n"))
+        say(diff + &verdict)
     }
 }

@@ -64,11 +64,12 @@ pub fn is_incomplete(text: &str) -> bool {
             _ => {}
         }
         match token {
+            Token::OpenBrace if open == 1 => awaits_block = false,
+            // A statement within brackets is complete when those close.
+            _ if open > 0 => {}
             Token::Func | Token::Loop(_) | Token::While | Token::Else | Token::Predicate => awaits_block = true,
             Token::If => awaits_block |= last == Token::End,
-            Token::OpenBrace | Token::Colon | Token::Equals if open <= 1 && token == Token::OpenBrace || open == 0 => {
-                awaits_block = false;
-            }
+            Token::Colon | Token::Equals => awaits_block = false,
             _ => {}
         }
         last = token;
