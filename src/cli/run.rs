@@ -21,25 +21,37 @@ struct Ended {
     counted: Option<Run>,
 }
 
-type Runner<'a> = Box<dyn FnMut(Vec<Argument>, &mut dyn Write) -> Ended + 'a>;
-
-fn interpreted<'a>(executable: Executable<'a>, entry: FuncId, limits: &'a Limits) -> Runner<'a> {
-    Box::new(move |arguments, output| {
-        let started = Instant::now();
-        let mut run = executable.run(entry, arguments, limits, output);
-        let (time, arguments) = (started.elapsed(), std::mem::take(&mut run.arguments));
-        Ended { time, result: run.result.clone().map(|()| arguments), counted: Some(run) }
-    })
+enum Runner<'a> {
+    Interp(Executable<'a>, FuncId, &'a Limits),
+    Native(Box<Native<'a>>),
 }
 
-fn compiled(mut native: Native<'_>) -> Runner<'_> {
-    let mut notice = Some("note: the machine code ran short of stack or memory, so the interpreter took over\n");
-    Box::new(move |mut arguments, output| {
-        let result = native.run(&mut arguments, output);
-        notice.take_if(|_| result.as_ref().is_ok_and(|timed| timed.was_interpreted)).into_iter().for_each(inform);
-        let time = result.as_ref().map_or(Duration::ZERO, |timed| timed.time);
-        Ended { time, result: result.map(|_| arguments), counted: None }
-    })
+impl Runner<'_> {
+    fn run(&mut self, mut arguments: Vec<Argument>, output: &mut dyn Write) -> Ended {
+        match self {
+            Runner::Interp(executable, entry, limits) => {
+                let started = Instant::now();
+                let mut run = executable.run(*entry, arguments, limits, output);
+                let (time, arguments) = (started.elapsed(), std::mem::take(&mut run.arguments));
+                Ended { time, result: run.result.clone().map(|()| arguments), counted: Some(run) }
+            }
+            Runner::Native(native) => {
+                let result = native.run(&mut arguments, output);
+                if result.as_ref().is_ok_and(|timed| timed.was_interpreted) {
+                    inform("note: the machine code ran short of stack or memory, so the interpreter took over\n");
+                }
+                let time = result.as_ref().map_or(Duration::ZERO, |timed| timed.time);
+                Ended { time, result: result.map(|_| arguments), counted: None }
+            }
+        }
+    }
+
+    fn best_of(&mut self, runs: usize, arguments: &[Argument]) -> Option<Duration> {
+        match self {
+            Runner::Interp(..) => (0..runs).map(|_| self.run(arguments.to_vec(), &mut io::sink()).time).min(),
+            Runner::Native(native) => native.repeat(arguments).take(runs).min(),
+        }
+    }
 }
 
 pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
@@ -57,17 +69,17 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
     let runs_again = args.repeat > 1 || original.is_some() || is_native && stats.is_some();
     let spare = if runs_again { arguments.clone() } else { vec![] };
     let mut runner = match args.engine {
-        Engine::Interp => interpreted(Executable::with_cache(&program, cache), entry, &limits),
-        Engine::Native => compiled(Native::compile(&program, entry, &limits, args.threads)?),
+        Engine::Interp => Runner::Interp(Executable::with_cache(&program, cache), entry, &limits),
+        Engine::Native => Runner::Native(Box::new(Native::compile(&program, entry, &limits, args.threads)?)),
     };
     output.outlives_reader = !inputs.outputs.is_empty();
-    let Ended { mut time, result, counted } = runner(arguments, output);
+    let Ended { mut time, result, counted } = runner.run(arguments, output);
     output.plain("")?;
     if output.is_closed && !output.outlives_reader {
         return Ok(());
     }
-    for _ in (1..args.repeat).filter(|_| result.is_ok()) {
-        time = time.min(runner(spare.clone(), &mut io::sink()).time);
+    if args.repeat > 1 && result.is_ok() {
+        time = runner.best_of(args.repeat as usize - 1, &spare).map_or(time, |best| best.min(time));
     }
 
     let result = result.and_then(|arguments| inputs.write_outputs(&program[entry], &arguments));

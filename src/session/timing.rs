@@ -39,9 +39,11 @@ impl Session {
     fn best_time(&self, program: &Program, entry: FuncId) -> Result<Duration, Diagnostic> {
         let arguments = self.inputs_for(&program[entry]).bind(&program[entry]).map_err(Diagnostic::for_repl)?;
         let mut native = Native::compile(program, entry, &self.limits, None)?;
-        let (started, mut best) = (Instant::now(), Duration::MAX);
-        for _ in (0..MOST_RUNS).take_while(|&run| run == 0 || started.elapsed() < PATIENCE) {
-            best = best.min(native.run(&mut arguments.clone(), &mut io::sink())?.time);
+        let started = Instant::now();
+        let mut best = native.run(&mut arguments.clone(), &mut io::sink())?.time;
+        let mut more = native.repeat(&arguments).take(MOST_RUNS);
+        while let Some(time) = (started.elapsed() < PATIENCE).then(|| more.next()).flatten() {
+            best = best.min(time);
         }
         Ok(best)
     }

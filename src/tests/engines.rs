@@ -70,6 +70,21 @@ fn compare_programs(text: impl Fn(u64) -> String, pipelines: &[&str]) {
 }
 
 #[test]
+fn each_repeat_starts_from_the_same_arguments() {
+    let text = "func set(p: ref<int32>) { p[0] = 9 }
+                func main(a: int32[1], b: int32[1], c: int32[1]) {
+                  assert(a[0] == 0 && b[0] == 1 && c[0] == 2, \"changed\"); a[0] = 9; b[0] = 9; set(c)
+                }";
+    if has_compiler() {
+        let (program, limits) = (compile(text).unwrap(), Limits::default());
+        let arguments =
+            [0, 1, 2].map(|value| Argument::Buffer(Buffer::from_values(Scalar::I32, vec![1], [value]).unwrap()));
+        let mut native = Native::compile(&program, program.default_entry().unwrap(), &limits, None).unwrap();
+        assert_eq!(native.repeat(&arguments).take(3).count(), 3);
+    }
+}
+
+#[test]
 fn generated_programs_agree() {
     compare_programs(generate::program, &["", "", "--opt", "flatten", "early-free"]);
 }

@@ -12,6 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::emit::Unit;
 use super::toolchain::{Built, failure};
+use super::workspace::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Argument, Limits};
 use crate::ir::Builtin;
@@ -21,8 +22,6 @@ use crate::ir::builtin::Signature;
 const SPARE_STACK: usize = 1 << 20;
 /// Stack for a program with recursion. A run that needs more is left to the interpreter.
 const RECURSION_STACK: usize = 256 << 20;
-/// The widest vector access is fastest if it stays within a cache line.
-const ALIGNMENT: usize = 64;
 /// A thread takes a parallel loop's iterations in about this many helpings, so that none is left working alone.
 const HELPINGS: i64 = 16;
 
@@ -73,23 +72,14 @@ impl Library {
         Ok(Library { entry, builtins: unit.builtins.clone(), pool, frames, recursion, _code: code })
     }
 
-    /// The time of a run that ends well. Any other leaves `arguments`, which must fit the entry, as they were.
-    pub fn run(&mut self, arguments: &mut [Argument], limits: &Limits, mut printer: Printer) -> Option<Duration> {
-        let (mut words, mut copies, mut max_memory) = (Vec::new(), Vec::new(), limits.max_memory);
-        for argument in arguments {
-            match argument {
-                Argument::Value(lanes) => words.extend(&*lanes),
-                Argument::Buffer(buffer) => {
-                    max_memory = max_memory.checked_sub(buffer.bytes.len() as u64)?;
-                    let mut copy: Vec<u8> = bytemuck::try_zeroed_vec(buffer.bytes.len() + ALIGNMENT).ok()?;
-                    let start = copy.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-                    copy[start..][..buffer.bytes.len()].copy_from_slice(&buffer.bytes);
-                    words.push((copy.as_mut_ptr().expose_provenance() + start) as u64);
-                    words.extend(buffer.extents.iter().map(|&extent| extent as u64));
-                    copies.push((copy, start, &mut buffer.bytes));
-                }
-            }
-        }
+    /// The time of a run that ends well. The `arguments` must fit the entry, and the workspace be made from them.
+    pub fn run(
+        &mut self,
+        (arguments, workspace): (&[Argument], &mut Workspace),
+        limits: &Limits,
+        mut printer: Printer,
+    ) -> Option<Duration> {
+        let (max_memory, words) = (limits.max_memory.checked_sub(workspace.size())?, workspace.words(arguments));
         let host = Host {
             print,
             printer: (&raw mut printer).cast(),
@@ -104,18 +94,13 @@ impl Library {
         };
         // The C looks at the stack before each call, so there must be room for one more frame past its limit.
         let stack = 2 * self.frames + self.recursion;
-        let time = stacker::maybe_grow(stack, stack, || {
+        stacker::maybe_grow(stack, stack, || {
             let started = Instant::now();
-            // SAFETY: `words` fits the entry, and the copies outlive the call. `&mut self` keeps the library's
+            // SAFETY: `words` fits the entry, and the workspace outlives the call. `&mut self` keeps the library's
             // variables to one run at a time. The C's `longjmp` never crosses a Rust frame.
             let failed = unsafe { (self.entry)(&host, words.as_ptr()) };
             (failed == 0).then(|| started.elapsed())
-        })?;
-        for (copy, start, original) in copies {
-            let length = original.len();
-            original.copy_from_slice(&copy[start..][..length]);
-        }
-        Some(time)
+        })
     }
 }
 

@@ -6,6 +6,7 @@
 mod emit;
 mod loader;
 mod toolchain;
+mod workspace;
 
 use std::io::{self, Write};
 use std::sync::atomic::Ordering;
@@ -14,6 +15,7 @@ use std::time::Duration;
 pub use self::emit::source;
 use self::emit::{Shown, Unit};
 use self::loader::Library;
+use self::workspace::Workspace;
 use super::{Argument, Executable, Limits, interp};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::ir::{FuncId, Program};
@@ -60,7 +62,10 @@ impl<'p> Native<'p> {
             failure = output.write_all(text.as_bytes()).err();
             failure.is_none()
         };
-        if let Some(time) = self.library.run(arguments, self.limits, &mut print) {
+        if let Some(mut workspace) = Workspace::of(arguments)
+            && let Some(time) = self.library.run((arguments, &mut workspace), self.limits, &mut print)
+        {
+            workspace.copy_back(arguments);
             return Ok(Timed { time, was_interpreted: false });
         }
         if let Some(error) = failure {
@@ -71,6 +76,17 @@ impl<'p> Native<'p> {
         let run = Executable::new(self.program).run(self.entry, std::mem::take(arguments), self.limits, &mut rest);
         *arguments = run.arguments;
         run.result.map(|()| Timed { time: started.elapsed(), was_interpreted: true })
+    }
+
+    /// The times of more and more runs on the same arguments, which print nothing. They end with one that fails.
+    pub fn repeat<'a>(&'a mut self, arguments: &'a [Argument]) -> impl Iterator<Item = Duration> {
+        let fit = interp::check_arguments(&self.program[self.entry], arguments).is_ok();
+        let mut workspace = Workspace::of(arguments).filter(|_| fit);
+        std::iter::from_fn(move || {
+            let workspace = workspace.as_mut()?;
+            workspace.reset(arguments, &self.unit.written);
+            self.library.run((arguments, workspace), self.limits, &mut |_, _| true)
+        })
     }
 }
 

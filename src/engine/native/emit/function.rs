@@ -81,6 +81,8 @@ impl Emitter<'_> {
     /// Defines `start`, which unpacks the arguments, calls the entry and prints its result.
     pub(super) fn start(&mut self, entry: FuncId) {
         self.enter(entry);
+        let may_change = |param: &Param| !self.facts().is_read_only[param.var];
+        self.unit.written = self.program[entry].params.iter().map(may_change).collect();
         self.define("static void start(struct run *run, const void *closure, i32 first, i32 count)", |this| {
             this.line("const u64 *words = closure;");
             this.line("enrol(run, NULL, 0, NULL, 0);");

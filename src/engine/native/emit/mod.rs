@@ -45,6 +45,8 @@ pub struct Unit {
     pub builtins: Vec<(Builtin, Signature)>,
     /// Enough for one call of every function.
     pub stack_bytes: usize,
+    /// For each parameter of the entry, whether a run may change its elements.
+    pub written: Vec<bool>,
     /// The most loops around any statement.
     pub deepest_nest: usize,
     pub has_threads: bool,

@@ -43,6 +43,7 @@ pub struct Facts {
     pub homes: PerVar<Home>,
     /// Whether no other name can reach the buffer.
     pub is_unaliased: PerVar<bool>,
+    pub is_read_only: PerVar<bool>,
     pub bounds: FxHashMap<Subscript, Bounds>,
     /// Whether a call must stay on the main thread.
     pub needs_main_thread: bool,
@@ -59,6 +60,7 @@ struct Usage {
     /// How many loops are around its `allocate`, if it has one.
     depth: Option<usize>,
     is_a_value: bool,
+    is_stored_to: bool,
     is_freed: bool,
     /// Whether it may be used, or freed again, after its `free`.
     may_dangle: bool,
@@ -75,6 +77,7 @@ fn note_usage(ir: &Arena, block: &Block, depth: usize, usage: &mut PerVar<Usage>
         stmt.target().into_iter().for_each(|var| usage[var].may_dangle |= usage[var].is_freed);
         match stmt.kind {
             StmtKind::Allocate(Allocate { buffer, .. }) => usage[buffer].depth = Some(depth),
+            StmtKind::Store(Store { buffer, .. }) => usage[buffer].is_stored_to = true,
             StmtKind::Free(var) => {
                 usage[var].is_freed = true;
                 usage[var].may_dangle |= usage[var].depth != Some(depth);
@@ -142,6 +145,7 @@ impl Facts {
             // The buffers of a function that nothing calls are the entry's: distinct, and never freed.
             self.homes[param.var] = if is_called && frees_indirectly { Home::Reference } else { Home::Pinned };
             self.is_unaliased[param.var] = !is_called && !usage[param.var].is_a_value;
+            self.is_read_only[param.var] = self.is_unaliased[param.var] && !usage[param.var].is_stored_to;
         }
         walk::for_each_stmt(&function.body, &mut |stmt| {
             let StmtKind::Allocate(Allocate { buffer, extents, condition, .. }) = &stmt.kind else { return };
