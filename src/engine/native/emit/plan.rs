@@ -29,6 +29,8 @@ pub struct Plan {
     /// The references that were looked up before the loop.
     pub views: FxHashMap<VarId, String>,
     pub tests: Vec<String>,
+    /// Whether an index moves by an amount that only the run knows, as it does down a column.
+    pub crosses_rows: bool,
 }
 
 /// `base + offset + iteration*step + lane*stride`, wrapped. The offset is apart so that neighbours share a base.
@@ -184,6 +186,7 @@ impl Planner<'_, '_> {
                         _ => format!(" + (i64){count} * {step}"),
                     };
                     self.plan.indices.insert(subscript, (format!("({first}{moved})"), stride));
+                    self.plan.crosses_rows |= step.parse::<i32>().is_err();
                     let reach = i64::from(stride) * i64::from(ir[index].ty.lanes - 1);
                     format!("fits({first}, ({extent} - 1ll) * {step}, {reach}, {limit})")
                 }
