@@ -33,7 +33,13 @@ impl Emitter<'_> {
         };
         self.body.plan = plan;
         let separator = format!(" &&\n{}", "  ".repeat(self.body.indent.min(24) + 3));
-        self.under(format!("if (LIKELY({})) {{", self.body.plan.tests.join(&separator)), |this| version(this, false));
+        self.under(format!("if (LIKELY({})) {{", self.body.plan.tests.join(&separator)), |this| {
+            if this.body.plan.crosses_rows {
+                // Such loads miss the cache, and with the loop unrolled the processor fetches further ahead.
+                this.line("_Pragma(\"GCC unroll 4\")");
+            }
+            version(this, false)
+        });
         self.body.plan = Plan::default();
         self.braced("} else", |this| version(this, true));
     }
