@@ -148,8 +148,12 @@ fn malformed(span: Span, message: impl Into<String>) -> Diagnostic {
 
 /// Halide allows a few names that .hir reserves.
 fn spelling(name: &str) -> Text {
-    let is_name = |(token, _): (token::Token, _)| token == token::Token::Name || token.is_contextual();
-    if token::tokens(name).all(is_name) { name.into() } else { format!("{name}_").into() }
+    let is_name = |text: &str| match token::tokens(text).next() {
+        Some((token, range)) => range.len() == text.len() && (token == token::Token::Name || token.is_contextual()),
+        None => false,
+    };
+    let plain = || format!("_{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+    [name.into(), format!("{name}_")].into_iter().find(|text| is_name(text)).unwrap_or_else(plain).into()
 }
 
 /// A function would hide the built-in of its name.
@@ -181,7 +185,11 @@ impl<'a> Lowering<'a> {
         let params = self.signature()?;
         tidy::remove_unused(&self.ir, &mut body);
         let mut functions = self.state.checks;
-        functions.push(Function { params, body, ir: self.ir, ..Function::new(name, span) });
+        let pipeline = functions.push_mut(Function { params, body, ir: self.ir, ..Function::new(name, span) });
+        let mut names = rustc_hash::FxHashSet::default();
+        if let Some(again) = pipeline.inputs().map(|var| &pipeline.ir[var]).find(|var| !names.insert(&var.name)) {
+            return Err(malformed(again.span, format!("two arguments or extents are called `{}`", again.name)));
+        }
         let program = Program { functions, closing_notes: vec![] };
         verify::verify(&program).map_err(|error| malformed(error.span(), format!("the dump has {}", error.message)))?;
         Ok((program, self.state.warnings))
