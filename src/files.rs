@@ -1,5 +1,6 @@
 //! Reading text files, and writing files so that a failure never leaves half of one.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
     } else {
         (path.display().to_string(), read_bytes(path, limit)?)
     };
-    decode(&name, &bytes.ok_or_else(|| diagnostic::too_large(&name))?)
+    decode(&name, bytes.ok_or_else(|| diagnostic::too_large(&name))?)
 }
 
 /// The contents of a file, or `None` if it holds more than `limit` bytes.
@@ -33,10 +34,14 @@ fn read_up_to(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// The text that the bytes of the file `name` spell. A carriage return on its own becomes a newline.
-pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let mut text = match text {
+        // Plain UTF-8 needs no copy.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it was just checked"),
+        text => text.into_owned(),
+    };
     // Otherwise a `//` comment would run over such a line end, and silently take the code after it.
-    let mut text = text.into_owned();
     if text.contains('\r') {
         text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     }
@@ -129,9 +134,9 @@ mod tests {
 
     #[test]
     fn decodes_by_the_byte_order_mark() {
-        assert_eq!(decode("f", b"\xef\xbb\xbfhi").unwrap(), "hi");
-        assert_eq!(decode("f", b"\xff\xfeh\0i\0").unwrap(), "hi");
-        assert!(decode("f", b"a\nb\xe9").unwrap_err().message.contains("line 2"));
+        assert_eq!(decode("f", b"\xef\xbb\xbfhi".into()).unwrap(), "hi");
+        assert_eq!(decode("f", b"\xff\xfeh\0i\0".into()).unwrap(), "hi");
+        assert!(decode("f", b"a\nb\xe9".into()).unwrap_err().message.contains("line 2"));
     }
 
     #[test]

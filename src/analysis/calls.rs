@@ -16,7 +16,7 @@ impl CallGraph {
         let mut graph = DiGraph::<(), ()>::new();
         let mut callers = vec![Vec::new(); program.functions.len()];
         program.ids().for_each(|_| _ = graph.add_node(()));
-        for caller in program.ids() {
+        for caller in program.ids().filter(|&id| program[id].ir.has_any(Traits::CALLS)) {
             let ir = &program[caller].ir;
             walk::for_each_operand(&program[caller].body, |operand| {
                 ir.for_each_with(Traits::CALLS, operand, |expr| {

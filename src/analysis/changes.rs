@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::points_to::{Graph, Region, Regions};
+use super::points_to::{Graph, Region};
 use crate::diagnostic::Span;
 use crate::ir::*;
 
@@ -33,19 +33,17 @@ impl Changes {
     pub fn of(ir: &Arena, graph: &Graph, stmt: &Stmt) -> Changes {
         let mut changes = Changes::default();
         walk::for_each_stmt(std::slice::from_ref(stmt), &mut |stmt| {
-            for operand in stmt.operands() {
-                ir.for_each_with(Traits::CALLS, operand, |expr| {
-                    if let Op::Call(_) = ir[expr].op {
-                        changes.record(graph.writes(ir, expr), WriteKind::Call, ir[expr].span);
-                    }
-                });
-            }
+            ir.for_each_in_operands(Traits::CALLS, stmt, |expr| {
+                if let Op::Call(_) = ir[expr].op {
+                    changes.record(&graph.writes(ir, expr), || WriteKind::Call, ir[expr].span);
+                }
+            });
             match &stmt.kind {
                 StmtKind::Assign { var, .. } => _ = changes.assigned.entry(*var).or_insert(stmt.span),
-                StmtKind::Free(buffer) => changes.record(graph.writes_through(*buffer), WriteKind::Free, stmt.span),
+                StmtKind::Free(buffer) => changes.record(&graph.writes_through(*buffer), || WriteKind::Free, stmt.span),
                 StmtKind::Store(Store { buffer, indices, target, .. }) => {
-                    let kind = WriteKind::Store { buffer: *buffer, indices: indices.clone() };
-                    changes.record(graph.writes_through(*buffer), kind, *target);
+                    let kind = || WriteKind::Store { buffer: *buffer, indices: Exprs::from_slice(indices) };
+                    changes.record(&graph.writes_through(*buffer), kind, *target);
                 }
                 _ => {}
             }
@@ -53,11 +51,11 @@ impl Changes {
         changes
     }
 
-    fn record(&mut self, regions: Regions, kind: WriteKind, span: Span) {
-        for region in regions {
+    fn record(&mut self, regions: &[Region], kind: impl Fn() -> WriteKind, span: Span) {
+        for &region in regions {
             let writes = self.written.entry(region).or_default();
             if writes.len() <= STORES_COMPARED {
-                writes.push(Write { kind: kind.clone(), span });
+                writes.push(Write { kind: kind(), span });
             }
         }
     }

@@ -54,8 +54,8 @@ impl Numbering {
 
     /// The number of a whole expression, by its structure alone.
     pub fn expr(&mut self, ir: &Arena, expr: ExprId) -> Number {
-        let args: smallvec::SmallVec<[Number; 4]> =
-            deeper(|| ir.args(expr).iter().map(|&arg| self.expr(ir, arg)).collect());
+        let mut args = smallvec::SmallVec::<[Number; 4]>::new();
+        ir.args(expr).iter().for_each(|&arg| args.push(deeper(|| self.expr(ir, arg))));
         self.node(ir[expr].op, ir[expr].ty, &args, 0)
     }
 }

@@ -73,12 +73,13 @@ impl Checker<'_> {
         self.reject_double_index(base, written, span)?;
         let buffer = self.buffer(base, "indexed");
         let mut lanes = 1;
-        let indices: smallvec::SmallVec<[_; 4]> = written.iter().map(|&index| self.index(index, &mut lanes)).collect();
+        let mut indices = Exprs::new();
+        written.iter().filter_map(|&index| self.index(index, &mut lanes)).for_each(|index| indices.push(index));
         let predicate = match predicate {
             Some(predicate) => Some(self.condition(predicate, lanes, span)?),
             None => None,
         };
-        let (buffer, indices) = (buffer?, indices.into_iter().collect::<Option<Exprs>>()?);
+        let buffer = buffer.filter(|_| indices.len() == written.len())?;
         self.check_rank(buffer, indices.len(), span)?;
         if lanes > 1 && self.ir[buffer].ty.element().is_ref() {
             let error = Diagnostic::error(Code::WrongOperand, "there are no vectors of references");

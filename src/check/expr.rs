@@ -11,13 +11,16 @@ use crate::syntax::tree::{self, ExprKind};
 
 impl Checker<'_> {
     /// An expression that has a value. `wanted` is only for bare literals to take: the caller compares types.
+    #[inline(always)]
     pub(super) fn value(&mut self, expr: tree::ExprId, wanted: Option<Type>) -> Option<ExprId> {
         let checked = self.expr(expr, wanted)?;
-        if self.ir[checked].ty != Type::UNIT {
-            return Some(checked);
-        }
+        if self.ir[checked].ty == Type::UNIT { self.no_value(expr) } else { Some(checked) }
+    }
+
+    #[cold]
+    fn no_value(&mut self, call: tree::ExprId) -> Option<ExprId> {
         let error = Diagnostic::error(Code::TypeMismatch, "this call has no value");
-        self.fail(error.label(self.tree[expr].span, "the function returns nothing"))
+        self.fail(error.label(self.tree[call].span, "the function returns nothing"))
     }
 
     /// `what` must have type `ty`, because of what is written at `because`.
@@ -48,19 +51,28 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn expr(&mut self, expr: tree::ExprId, wanted: Option<Type>) -> Option<ExprId> {
         let tree::Expr { kind, span } = self.tree[expr];
         match kind {
-            ExprKind::Name => self.resolve(span).map(|var| self.ir.read(var, span)),
+            ExprKind::Name => self.name(span),
             ExprKind::Literal(literal) => self.literal(literal, self.text(span), wanted, span),
-            _ if self.depth >= limits::EXPRESSION_DEPTH => self.too_deep(span),
-            _ => {
-                self.depth += 1;
-                let checked = deeper(|| self.compound(expr, wanted));
-                self.depth -= 1;
-                checked
-            }
+            _ => self.nested(expr, wanted),
         }
+    }
+
+    fn name(&mut self, span: Span) -> Option<ExprId> {
+        self.resolve(span).map(|var| self.ir.read(var, span))
+    }
+
+    fn nested(&mut self, expr: tree::ExprId, wanted: Option<Type>) -> Option<ExprId> {
+        if self.depth >= limits::EXPRESSION_DEPTH {
+            return self.too_deep(self.tree[expr].span);
+        }
+        self.depth += 1;
+        let checked = deeper(|| self.compound(expr, wanted));
+        self.depth -= 1;
+        checked
     }
 
     #[cold]
@@ -156,11 +168,15 @@ impl Checker<'_> {
     }
 
     /// The operand's type, which must be in `class`.
+    #[inline]
     pub(super) fn require(&mut self, class: Class, operand: ExprId, operator: &str) -> Option<Type> {
+        let ty = self.ir[operand].ty;
+        if class.contains(ty) { Some(ty) } else { self.wrong_operand(class, operand, operator) }
+    }
+
+    #[cold]
+    fn wrong_operand(&mut self, class: Class, operand: ExprId, operator: &str) -> Option<Type> {
         let (ty, span) = (self.ir[operand].ty, self.ir[operand].span);
-        if class.contains(ty) {
-            return Some(ty);
-        }
         let example = match class {
             Class::Bools => Type::BOOL,
             Class::Floats => Type::of(crate::ir::Scalar::F32),
@@ -175,6 +191,7 @@ impl Checker<'_> {
     }
 
     /// Two operands of one type. A bare one takes the other's type; two bare ones take `wanted`.
+    #[inline(always)]
     pub(super) fn alike(
         &mut self,
         left: tree::ExprId,

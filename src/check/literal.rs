@@ -9,27 +9,32 @@ use crate::syntax::tree::{self, ExprKind};
 
 impl Checker<'_> {
     /// If the expression is bare, its literal with the strongest claim on the type: `2.5` beats `1`.
-    pub(super) fn bareness(&mut self, expr: tree::ExprId) -> Option<Literal> {
-        match self.tree[expr].kind {
-            ExprKind::Literal(literal) => Some(literal),
-            ExprKind::Negative(inner) => self.bareness(inner),
-            ExprKind::Parens(_) => self.bareness(self.tree.without_parens(expr)),
-            ExprKind::Call(list) => {
-                let (name, &[_, a, b]) = self.tree.split(list) else { return None };
-                let name = self.tree[name].span;
-                if self.text(name) != "select" {
-                    return None;
-                }
-                // Remembered, or a long chain of selects would be walked once for each link.
-                if let Some(&known) = self.bare_selects.get(&name) {
-                    return known;
-                }
-                let found = deeper(|| Some(self.bareness(a)?.max(self.bareness(b)?)));
-                self.bare_selects.insert(name, found);
-                found
+    #[inline(always)]
+    pub(super) fn bareness(&mut self, mut expr: tree::ExprId) -> Option<Literal> {
+        loop {
+            match self.tree[expr].kind {
+                ExprKind::Literal(literal) => return Some(literal),
+                ExprKind::Negative(inner) | ExprKind::Parens(inner) => expr = inner,
+                ExprKind::Call(list) => return self.bareness_of_call(list),
+                _ => return None,
             }
-            _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn bareness_of_call(&mut self, list: tree::List) -> Option<Literal> {
+        let (name, &[_, a, b]) = self.tree.split(list) else { return None };
+        let name = self.tree[name].span;
+        if self.text(name) != "select" {
+            return None;
+        }
+        // Remembered, or a long chain of selects would be walked once for each link.
+        if let Some(&known) = self.bare_selects.get(&name) {
+            return known;
+        }
+        let found = deeper(|| Some(self.bareness(a)?.max(self.bareness(b)?)));
+        self.bare_selects.insert(name, found);
+        found
     }
 
     /// A literal, as the `wanted` type if it can be one. Otherwise it keeps its own, and its place reports that.
@@ -53,12 +58,15 @@ impl Checker<'_> {
             Literal::Float32 => ty.scalar.read_float(&text[..text.len() - 1]),
         };
         match bits {
-            Some(bits) if ty.is_integer() && text.contains(['x', 'X']) => Some(self.ir.hex_constant(ty, bits, span)),
+            Some(bits) if ty.is_integer() && text.bytes().any(|byte| byte == b'x' || byte == b'X') => {
+                Some(self.ir.hex_constant(ty, bits, span))
+            }
             Some(bits) => Some(self.ir.constant(ty, bits, span)),
             None => self.fail(out_of_range(text, ty.scalar, wanted.is_some(), span)),
         }
     }
 
+    #[cold]
     fn typeless(&mut self, literal: Literal, wanted: Option<Type>, span: Span) -> Option<ExprId> {
         self.fail(match (literal, wanted) {
             (Literal::String, _) => Diagnostic::error(Code::Misplaced, "a string is not a value")
@@ -111,6 +119,7 @@ pub fn widen(ir: &mut Arena, expr: ExprId, lanes: u16) -> ExprId {
     }
 }
 
+#[cold]
 fn out_of_range(text: &str, ty: Scalar, has_place: bool, span: Span) -> Diagnostic {
     let text = words::excerpt(text);
     let error = Diagnostic::error(Code::LiteralRange, format!("{text} does not fit in {ty}"));

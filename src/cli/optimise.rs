@@ -20,6 +20,8 @@ pub fn opt(mut args: OptArgs, dumps: &DumpArgs, sources: &mut Sources, output: &
         Emit::Json => crate::json::write(&program, None)?,
         Emit::C => native::source(&program, Inputs::default().entry(&program)?)?,
     };
+    // The process is about to end, which frees a large program much sooner than dropping it does.
+    std::mem::forget(program);
     Ok(output.or_file(args.output, &text)?)
 }
 

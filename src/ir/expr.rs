@@ -184,6 +184,8 @@ pub struct Arena {
     vars: Vec<Var>,
     /// What a call of each function does. One that is not listed may do anything.
     callee_effects: Arc<[Effects]>,
+    /// Those of all the nodes together.
+    traits: Traits,
 }
 
 impl Index<ExprId> for Arena {
@@ -227,19 +229,26 @@ impl Arena {
         &self.exprs
     }
 
+    /// Whether any node has one of `traits`. If none does, there is no need to search the function for them.
+    pub fn has_any(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
     pub(super) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
         self.exprs.iter_mut().map(|node| &mut node.span).chain(self.vars.iter_mut().map(|var| &mut var.span))
     }
 
+    #[inline(always)]
     pub fn add(&mut self, op: Op, args: &[ExprId], ty: Type, span: Span) -> ExprId {
         let (effects, traits) = self.summarise(op, args, ty);
         let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u16);
-        self.args.extend(args.iter().copied());
+        self.traits |= traits;
+        args.iter().for_each(|&arg| self.args.push(arg));
         self.exprs.push(Expr { op, ty, span, effects, traits, first_arg, arg_count });
         ExprId(self.exprs.len() as u32 - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn summarise(&self, op: Op, args: &[ExprId], ty: Type) -> (Effects, Traits) {
         let mut effects = self.own_effects(op);
         let mut traits = match op {
@@ -305,9 +314,10 @@ impl Arena {
     }
 
     /// Whether the arguments after the first are evaluated only when they are needed.
+    #[inline(always)]
     pub fn is_lazy(&self, expr: ExprId) -> bool {
-        let (op, args) = self.view(expr);
-        matches!(op, Op::IfThenElse | Op::Binary(BinaryOp::And | BinaryOp::Or)) && !self[args[0]].ty.is_vector()
+        matches!(self[expr].op, Op::IfThenElse | Op::Binary(BinaryOp::And | BinaryOp::Or))
+            && !self[self.args(expr)[0]].ty.is_vector()
     }
 
     /// Whether it is a literal or a name.
@@ -352,6 +362,7 @@ impl Arena {
         self.constant(ty, ty.scalar.wrap(value as u64), span)
     }
 
+    #[inline]
     pub fn read(&mut self, var: VarId, span: Span) -> ExprId {
         self.add(Op::Var(var), &[], self[var].ty, span)
     }
@@ -361,7 +372,8 @@ impl Arena {
     }
 
     pub fn load(&mut self, buffer: VarId, indices: &[ExprId], predicate: Option<ExprId>, span: Span) -> ExprId {
-        let args: Exprs = indices.iter().copied().chain(predicate).collect();
+        let mut args = Exprs::from_slice(indices);
+        predicate.into_iter().for_each(|predicate| args.push(predicate));
         let ty = self[buffer].ty.element().with_lanes(self.widest(indices));
         self.add(Op::Load { buffer, predicated: predicate.is_some() }, &args, ty, span)
     }

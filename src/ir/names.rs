@@ -3,28 +3,46 @@
 //! Variables are ids, so a pass never thinks about shadowing. But it can leave a use of one `x` within the scope of
 //! another, and the text would then mean something else. [`clashes`] finds the binders that need another name.
 
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{self, PerVar, deeper};
-use super::{Arena, Block, ExprId, Function, Op, StmtKind, Text, Type, VarId, VarKind};
+use super::{Arena, Block, ExprId, Function, Op, StmtKind, Text, Traits, Type, VarId, VarKind};
 use crate::diagnostic::Span;
 
 /// Hands out names that nothing in a function has.
 pub struct FreshNames {
-    taken: FxHashSet<Text>,
+    /// Which of `t0`, `t1`, ... are taken, from the last to the first.
+    temporaries: Vec<u32>,
     next_temporary: u32,
+    /// The names that have a dot.
+    variants: FxHashSet<Text>,
     next_suffix: FxHashMap<Text, u32>,
 }
 
 impl FreshNames {
     pub fn of(function: &Function) -> FreshNames {
-        let taken = walk::binders(function).into_iter().map(|var| function.ir[var].name.clone()).collect();
-        FreshNames { taken, next_temporary: 0, next_suffix: FxHashMap::default() }
+        let (mut temporaries, mut variants) = (Vec::new(), FxHashSet::default());
+        for name in walk::binders(function).into_iter().map(|var| &function.ir[var].name) {
+            match temporary_number(name) {
+                Some(number) => temporaries.push(number),
+                None => variants.extend(name.contains('.').then(|| name.clone())),
+            }
+        }
+        temporaries.sort_unstable_by_key(|&number| Reverse(number));
+        temporaries.dedup();
+        FreshNames { temporaries, next_temporary: 0, variants, next_suffix: FxHashMap::default() }
     }
 
     /// The lowest of `t0`, `t1`, ... that is free.
     pub fn temporary_name(&mut self) -> Text {
-        first_free(&self.taken, "t", &mut self.next_temporary)
+        while self.temporaries.pop_if(|taken| *taken == self.next_temporary).is_some() {
+            self.next_temporary += 1;
+        }
+        self.next_temporary += 1;
+        ["t", itoa::Buffer::new().format(self.next_temporary - 1)].concat().into()
     }
 
     pub fn temporary(&mut self, ir: &mut Arena, ty: Type, span: Span) -> VarId {
@@ -33,18 +51,20 @@ impl FreshNames {
 
     /// The lowest of `name.1`, `name.2`, ... that is free.
     pub fn variant(&mut self, name: &Text) -> Text {
-        first_free(&self.taken, &format!("{name}."), self.next_suffix.entry(name.clone()).or_insert(1))
+        let next = self.next_suffix.entry(name.clone()).or_insert(1);
+        loop {
+            let variant = format!("{name}.{next}");
+            *next += 1;
+            if !self.variants.contains(variant.as_str()) {
+                return variant.into();
+            }
+        }
     }
 }
 
-fn first_free(taken: &FxHashSet<Text>, stem: &str, next: &mut u32) -> Text {
-    loop {
-        let name = format!("{stem}{next}");
-        *next += 1;
-        if !taken.contains(name.as_str()) {
-            return name.into();
-        }
-    }
+/// The 7 of `t7`. `t07` is another name.
+fn temporary_number(name: &str) -> Option<u32> {
+    name.strip_prefix('t').filter(|digits| *digits == "0" || !digits.starts_with('0'))?.parse().ok()
 }
 
 /// A new name for each binder that hides a variable which is used within its scope.
@@ -69,27 +89,26 @@ pub fn settle(function: &mut Function) {
 
 struct Scopes<'a> {
     ir: &'a Arena,
-    /// For each spelling, the variables in scope, innermost last.
-    visible: FxHashMap<&'a str, Vec<VarId>>,
+    /// For each spelling, the innermost variable in scope.
+    visible: FxHashMap<&'a str, VarId>,
+    /// The one that was visible before each.
+    outer: FxHashMap<VarId, VarId>,
     /// Whether a later binder of the same spelling is in scope.
     hidden: PerVar<bool>,
-    hidden_count: usize,
     hiding: FxHashSet<VarId>,
 }
 
 impl<'a> Scopes<'a> {
     fn new(ir: &'a Arena) -> Self {
-        let (visible, hidden, hiding) = Default::default();
-        Scopes { ir, visible, hidden, hidden_count: 0, hiding }
+        let (visible, outer, hidden, hiding) = Default::default();
+        Scopes { ir, visible, outer, hidden, hiding }
     }
 
     fn enter(&mut self, var: VarId) {
-        let stack = self.visible.entry(&self.ir[var].name).or_default();
-        if let Some(&outer) = stack.last() {
+        if let Some(outer) = self.visible.insert(&self.ir[var].name, var) {
+            self.outer.insert(var, outer);
             self.hidden[outer] = true;
-            self.hidden_count += 1;
         }
-        stack.push(var);
     }
 
     fn leave(&mut self, var: VarId) {
@@ -100,13 +119,10 @@ impl<'a> Scopes<'a> {
 
     /// Takes the innermost variable that is spelled like `var` out of scope.
     fn pop(&mut self, var: VarId) -> Option<VarId> {
-        let stack = self.visible.get_mut(&*self.ir[var].name)?;
-        let innermost = stack.pop();
-        if let Some(&outer) = stack.last() {
-            self.hidden[outer] = false;
-            self.hidden_count -= 1;
-        }
-        innermost
+        let Entry::Occupied(mut innermost) = self.visible.entry(&self.ir[var].name) else { return None };
+        let Some(outer) = self.outer.remove(innermost.get()) else { return Some(innermost.remove()) };
+        self.hidden[outer] = false;
+        Some(innermost.insert(outer))
     }
 
     fn mention(&mut self, var: VarId) {
@@ -118,7 +134,7 @@ impl<'a> Scopes<'a> {
 
     fn expr(&mut self, expr: ExprId) {
         let ir = self.ir;
-        if self.hidden_count == 0 && !ir[expr].traits.contains(super::Traits::BINDERS) {
+        if self.outer.is_empty() && !ir[expr].traits.contains(Traits::BINDERS) {
             return;
         }
         deeper(|| match ir.view(expr) {
@@ -139,7 +155,9 @@ impl<'a> Scopes<'a> {
         let mut entered = Vec::new();
         for stmt in block {
             stmt.target().into_iter().for_each(|var| self.mention(var));
-            stmt.operands().into_iter().for_each(|operand| self.expr(operand));
+            if !self.outer.is_empty() || self.ir.has_any(Traits::BINDERS) {
+                stmt.operands().into_iter().for_each(|operand| self.expr(operand));
+            }
             stmt.binder().into_iter().for_each(|var| self.enter(var));
             stmt.blocks().into_iter().for_each(|inner| deeper(|| self.block(inner)));
             match &stmt.kind {

@@ -1,6 +1,6 @@
 //! Statements. A block is a flat list, and a binder's scope is the rest of it.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::walk::deeper;
 use super::{Arena, ExprId, Exprs, Text, VarId};
@@ -141,38 +141,45 @@ pub enum Printed {
 }
 
 /// The shared body of [`Stmt::operands`] and [`Stmt::map_operands`], for `&` and `&mut`.
-macro_rules! operands_of {
-    ($kind:expr, $($borrow:tt)+) => {
-        match $($borrow)+ $kind {
-            StmtKind::Let { value, .. } | StmtKind::Assign { value, .. } | StmtKind::Call(value) => smallvec![value],
-            StmtKind::While { condition, .. } | StmtKind::Assert { condition, .. } => smallvec![condition],
+macro_rules! visit_operands {
+    ($kind:expr, $visit:expr) => {{
+        let mut visit = $visit;
+        match $kind {
+            StmtKind::Let { value, .. } | StmtKind::Assign { value, .. } | StmtKind::Call(value) => visit(value),
+            StmtKind::While { condition, .. } | StmtKind::Assert { condition, .. } => visit(condition),
             StmtKind::Store(Store { predicate, indices, value, .. }) => {
-                predicate.into_iter().chain(indices).chain([value]).collect()
+                predicate.into_iter().chain(indices).chain([value]).for_each(visit)
             }
-            StmtKind::Allocate(Allocate { extents, condition, .. }) => extents.into_iter().chain(condition).collect(),
-            StmtKind::For(Loop { min, extent, .. }) => smallvec![min, extent],
-            StmtKind::If { arms, .. } => arms.into_iter().map(|Arm { condition, .. }| condition).collect(),
-            StmtKind::Return(value) => value.into_iter().collect(),
+            StmtKind::Allocate(Allocate { extents, condition, .. }) => {
+                extents.into_iter().chain(condition).for_each(visit)
+            }
+            StmtKind::For(Loop { min, extent, .. }) => [min, extent].into_iter().for_each(visit),
+            StmtKind::If { arms, .. } => arms.into_iter().for_each(|Arm { condition, .. }| visit(condition)),
+            StmtKind::Return(value) => value.into_iter().for_each(visit),
             StmtKind::Print(items) => items
                 .into_iter()
                 .filter_map(|item| if let Printed::Value(value) = item { Some(value) } else { None })
-                .collect(),
-            StmtKind::Free(_) | StmtKind::Block { .. } | StmtKind::Break | StmtKind::Continue | StmtKind::Note(_) => {
-                smallvec![]
-            }
+                .for_each(visit),
+            StmtKind::Free(_) | StmtKind::Block { .. } | StmtKind::Break | StmtKind::Continue | StmtKind::Note(_) => {}
         }
-    };
+    }};
 }
 
 /// The shared body of [`Stmt::blocks`] and [`Stmt::blocks_mut`].
 macro_rules! blocks_of {
-    ($kind:expr, $($borrow:tt)+) => {
-        match $($borrow)+ $kind {
-            StmtKind::For(Loop { body, .. }) | StmtKind::While { body, .. } | StmtKind::Block { body, .. } => smallvec![body],
-            StmtKind::If { arms, otherwise } => arms.into_iter().map(|Arm { body, .. }| body).chain([otherwise]).collect(),
-            _ => smallvec![],
+    ($kind:expr) => {{
+        let mut blocks = SmallVec::new();
+        match $kind {
+            StmtKind::For(Loop { body, .. }) | StmtKind::While { body, .. } | StmtKind::Block { body, .. } => {
+                blocks.push(body)
+            }
+            StmtKind::If { arms, otherwise } => {
+                blocks.extend(arms.into_iter().map(|Arm { body, .. }| body).chain([otherwise]))
+            }
+            _ => {}
         }
-    };
+        blocks
+    }};
 }
 
 impl Stmt {
@@ -195,8 +202,9 @@ impl Stmt {
 
     /// Its own expressions, not those of its blocks, in the order of evaluation.
     pub fn operands(&self) -> Exprs {
-        let operands: SmallVec<[&ExprId; 4]> = operands_of!(self.kind, &);
-        operands.into_iter().copied().collect()
+        let mut operands = Exprs::new();
+        visit_operands!(&self.kind, |operand: &ExprId| operands.push(*operand));
+        operands
     }
 
     /// Replaces each operand. A call statement must stay a call, so there the operands are its arguments.
@@ -205,18 +213,21 @@ impl Stmt {
             *call = ir.map_args(*call, replace);
             return;
         }
-        let operands: SmallVec<[&mut ExprId; 4]> = operands_of!(self.kind, &mut);
-        for operand in operands {
-            *operand = replace(ir, *operand);
-        }
+        visit_operands!(&mut self.kind, |operand: &mut ExprId| *operand = replace(ir, *operand));
     }
 
+    pub fn has_blocks(&self) -> bool {
+        self.is_loop() || matches!(self.kind, StmtKind::If { .. } | StmtKind::Block { .. })
+    }
+
+    #[inline]
     pub fn blocks(&self) -> SmallVec<[&Block; 2]> {
-        blocks_of!(self.kind, &)
+        blocks_of!(&self.kind)
     }
 
+    #[inline]
     pub fn blocks_mut(&mut self) -> SmallVec<[&mut Block; 2]> {
-        blocks_of!(self.kind, &mut)
+        blocks_of!(&mut self.kind)
     }
 
     /// The variable or buffer that it brings into scope: for a loop, in its body; otherwise, after itself.

@@ -155,7 +155,8 @@ pub fn read_integer(text: &str) -> Option<i128> {
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
     match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
         Some(hex) => u64::from_str_radix(hex, 16).ok().map(|value| sign * i128::from(value)),
-        None => text.parse().ok(),
+        // Nearly every number fits in 64 bits, which are much quicker to work out.
+        None => text.parse::<i64>().map(i128::from).or_else(|_| text.parse()).ok(),
     }
 }
 

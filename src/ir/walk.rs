@@ -18,12 +18,19 @@ impl Arena {
     /// `expr` with each argument replaced, in the order of evaluation.
     #[inline]
     pub fn map_args(&mut self, expr: ExprId, mut replace: impl FnMut(&mut Arena, ExprId) -> ExprId) -> ExprId {
-        let mut args = Exprs::from_slice(self.args(expr));
-        if args.is_empty() {
-            return expr;
+        match *self.args(expr) {
+            [] => expr,
+            // Most nodes have two, and need no list.
+            [a, b] => {
+                let args = deeper(|| [replace(self, a), replace(self, b)]);
+                if args == [a, b] { expr } else { self.add(self[expr].op, &args, self[expr].ty, self[expr].span) }
+            }
+            ref args => {
+                let mut args = Exprs::from_slice(args);
+                deeper(|| args.iter_mut().for_each(|arg| *arg = replace(self, *arg)));
+                self.rebuild(expr, self[expr].op, &args)
+            }
         }
-        deeper(|| args.iter_mut().for_each(|arg| *arg = replace(self, *arg)));
-        self.rebuild(expr, self[expr].op, &args)
     }
 
     /// Visits `root` and the nodes below it, each before its arguments. `visit` says whether to go into those.
@@ -59,7 +66,11 @@ impl Arena {
     }
 
     /// Visits the nodes that have one of `traits`, in themselves or below.
+    #[inline]
     pub fn for_each_with(&self, traits: Traits, root: ExprId, mut visit: impl FnMut(ExprId)) {
+        if !self[root].traits.intersects(traits) {
+            return;
+        }
         self.search(root, |expr| {
             let wanted = self[expr].traits.intersects(traits);
             if wanted {
@@ -67,6 +78,14 @@ impl Arena {
             }
             wanted
         });
+    }
+
+    /// The same, for each operand of a statement.
+    #[inline]
+    pub fn for_each_in_operands(&self, traits: Traits, stmt: &Stmt, mut visit: impl FnMut(ExprId)) {
+        if self.has_any(traits) {
+            stmt.operands().iter().for_each(|&operand| self.for_each_with(traits, operand, &mut visit));
+        }
     }
 
     /// Visits each use of a variable or buffer, with the node that uses it.
@@ -84,8 +103,8 @@ impl Arena {
 pub fn for_each_stmt<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
-        for inner in stmt.blocks() {
-            deeper(|| for_each_stmt(inner, visit));
+        if stmt.has_blocks() {
+            deeper(|| stmt.blocks().iter().for_each(|inner| for_each_stmt(inner, visit)));
         }
     }
 }
@@ -100,13 +119,11 @@ pub fn binders(function: &Function) -> Vec<VarId> {
     let mut found: Vec<VarId> = function.inputs().collect();
     for_each_stmt(&function.body, &mut |stmt| {
         found.extend(stmt.binder());
-        for operand in stmt.operands() {
-            function.ir.for_each_with(Traits::BINDERS, operand, |expr| {
-                if let Op::Let(var) = function.ir[expr].op {
-                    found.push(var);
-                }
-            });
-        }
+        function.ir.for_each_in_operands(Traits::BINDERS, stmt, |expr| {
+            if let Op::Let(var) = function.ir[expr].op {
+                found.push(var);
+            }
+        });
     });
     found
 }
@@ -135,8 +152,11 @@ pub trait Rewriter: Sized {
     /// The default for an expression: rewrites its arguments, and the name that it reads.
     fn args(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
         let expr = ir.map_args(expr, |ir, arg| self.expr(ir, arg));
-        let op = ir[expr].op.map_variable(|var| self.name(ir, var));
-        if op == ir[expr].op { expr } else { ir.rebuild(expr, op, &Exprs::from_slice(ir.args(expr))) }
+        let Some(old) = ir[expr].op.variable() else { return expr };
+        match self.name(ir, old) {
+            new if new == old => expr,
+            new => ir.rebuild(expr, ir[expr].op.map_variable(|_| new), &Exprs::from_slice(ir.args(expr))),
+        }
     }
 
     /// Rewrites a statement's operands and the name that it uses, but not its blocks.
@@ -150,8 +170,8 @@ pub trait Rewriter: Sized {
     /// The default for a statement: rewrites its header, then its blocks.
     fn parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
         self.header(ir, stmt);
-        for block in stmt.blocks_mut() {
-            self.block(ir, block);
+        if stmt.has_blocks() {
+            stmt.blocks_mut().into_iter().for_each(|block| self.block(ir, block));
         }
     }
 
@@ -182,6 +202,7 @@ impl<T> Index<VarId> for PerVar<T> {
 }
 
 impl<T: Default> IndexMut<VarId> for PerVar<T> {
+    #[inline]
     fn index_mut(&mut self, var: VarId) -> &mut T {
         if self.facts.len() <= var.index() {
             self.facts.resize_with(var.index() + 1, T::default);

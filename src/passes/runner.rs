@@ -57,8 +57,8 @@ pub struct Options {
 }
 
 pub struct Outcome {
-    /// Whether anything but spellings changed.
-    pub changed: bool,
+    /// False only if the runner compared the code, and nothing but spellings changed.
+    pub may_have_changed: bool,
     pub remarks: Vec<Remark>,
     pub assumptions: Vec<Assumption>,
     pub time: Duration,
@@ -74,22 +74,26 @@ impl Outcome {
 }
 
 /// After an error the program may be half rewritten: a caller that carries on works on a copy.
-pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outcome, Diagnostic> {
+///
+/// Comparing the result with the old code takes a copy of that, so the first round does it only if `compare` is set.
+pub fn run(step: &Step, program: &mut Program, options: Options, compare: bool) -> Result<Outcome, Diagnostic> {
     let started = Instant::now();
     let mut remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
     let time_limit = options.time_limit.unwrap_or(limits::PASS_TIME);
     let (mut changed, mut assumptions) = (false, Vec::new());
-    for _ in 0..MOST_ROUNDS {
+    for round in 0..MOST_ROUNDS {
         remarks.forget_what_was_left();
         let calls = CallGraph::of(program);
         effects::refresh(program, &calls);
         // Nodes never change, so a copy of the statements is a copy of the old code.
-        let before: Vec<Block> = program.functions.iter().map(|function| function.body.clone()).collect();
+        let bodies = program.functions.iter().map(|function| function.body.clone());
+        let before: Option<Vec<Block>> = (compare || round > 0).then(|| bodies.collect());
         let mut context = Context { remarks, calls, again: false, assumptions, time_limit, replaced: None };
         (step.action)(program, &mut context)?;
         (remarks, assumptions) = (context.remarks, context.assumptions);
         let differs = |(old, new): (&Block, &Function)| !Matcher::new(&new.ir, &new.ir).block(old, &new.body);
-        let changed_now = context.replaced.unwrap_or_else(|| before.iter().zip(&program.functions).any(differs));
+        let any_differs = |before: Vec<Block>| before.iter().zip(&program.functions).any(differs);
+        let changed_now = context.replaced.unwrap_or_else(|| before.is_none_or(any_differs));
         changed |= changed_now;
         if !(changed_now && context.again) {
             break;
@@ -100,5 +104,5 @@ pub fn run(step: &Step, program: &mut Program, options: Options) -> Result<Outco
         let blame = format!("`{}` produced this, which is a bug in irlang", step.text);
         verify::verify(program).map_err(|error| error.note(blame))?;
     }
-    Ok(Outcome { changed, remarks: remarks.finish(), assumptions, time })
+    Ok(Outcome { may_have_changed: changed, remarks: remarks.finish(), assumptions, time })
 }

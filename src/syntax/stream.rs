@@ -131,11 +131,17 @@ impl<'a> Stream<'a> {
         self.errors.push(error);
     }
 
+    #[inline]
     fn limit(&mut self, depth: usize, limit: usize, what: &str, span: Span) {
         if depth > limit {
-            let message = format!("{what} are nested more deeply than the limit of {limit}");
-            self.report(Diagnostic::error(Code::Limit, message).label(span, "too deep from here on"));
+            self.report_too_deep(limit, what, span);
         }
+    }
+
+    #[cold]
+    fn report_too_deep(&mut self, limit: usize, what: &str, span: Span) {
+        let message = format!("{what} are nested more deeply than the limit of {limit}");
+        self.report(Diagnostic::error(Code::Limit, message).label(span, "too deep from here on"));
     }
 
     fn is_keyword_here(&mut self, word: Token) -> bool {
@@ -207,16 +213,19 @@ impl<'a> Stream<'a> {
 
     #[inline]
     fn record(&mut self, (start, token, end): Spanned) {
-        self.after_predicate = self.in_predicate && token == Token::CloseParen && self.brackets.is_empty();
-        self.in_predicate &= !self.after_predicate;
-        self.prefixes = if matches!(token, Token::Minus | Token::Prefix(_)) { self.prefixes + 1 } else { 0 };
+        let prefixes = std::mem::take(&mut self.prefixes);
+        self.after_predicate = false;
         match token {
+            Token::CloseParen if self.in_predicate && self.brackets.is_empty() => {
+                (self.in_predicate, self.after_predicate) = (false, true);
+            }
             Token::End | Token::OpenBrace => (self.needs_brace, self.in_predicate, self.angles) = (false, false, 0),
             Token::If => self.needs_brace |= self.at_statement_start(),
             Token::Loop(_) | Token::While | Token::Else | Token::Func => self.needs_brace = true,
             Token::Produce | Token::Consume | Token::Attr => self.needs_brace = true,
             Token::Predicate => self.in_predicate = true,
             Token::Minus | Token::Prefix(_) => {
+                self.prefixes = prefixes + 1;
                 self.limit(self.prefixes, limits::EXPRESSION_DEPTH, "operators", Span::new(start, end));
             }
             _ => {}
@@ -226,6 +235,7 @@ impl<'a> Stream<'a> {
     }
 
     /// After the last token: the end of an unfinished statement, then a `}` for each open block.
+    #[cold]
     fn close(&mut self) -> Option<Spanned> {
         self.report_open_bracket();
         let at = self.previous_end;

@@ -17,7 +17,9 @@ pub enum Literal {
     String,
 }
 
+/// The `repr` gives the tag a word of its own, which makes each of the many `match`es on it quicker.
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
 #[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
 pub enum Token {
     #[regex(r"[\p{L}_][\p{L}0-9_.$]*", priority = 1)]

@@ -200,6 +200,7 @@ impl<'a> Builder<'a> {
         self.error_count.set(self.errors.len());
     }
 
+    #[inline]
     pub fn add(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
         self.tree.exprs.push(Expr { kind, span: Span::new(start, end) });
         ExprId(self.tree.exprs.len() as u32 - 1)

@@ -125,13 +125,16 @@ impl Builder<'_> {
     }
 
     /// The node of the expression's value, if that is a reference other than `null`.
+    #[inline]
     fn expr(&mut self, expr: ExprId) -> Option<NodeId> {
-        let Expr { ty, span, traits, effects, .. } = self.ir[expr];
-        if !(traits.intersects(Traits::REFERENCES | Traits::CALLS)
-            || self.is_called && effects.contains(Effects::READS))
-        {
-            return None;
-        }
+        let (ir, traits) = (self.ir, Traits::REFERENCES | Traits::CALLS);
+        let matters = ir.has_any(traits) && ir[expr].traits.intersects(traits)
+            || self.is_called && ir[expr].effects.contains(Effects::READS);
+        if matters { self.node(expr) } else { None }
+    }
+
+    fn node(&mut self, expr: ExprId) -> Option<NodeId> {
+        let Expr { ty, span, .. } = self.ir[expr];
         let (op, args) = self.ir.view(expr);
         if let Op::Let(var) = op {
             return deeper(|| {

@@ -178,10 +178,16 @@ impl Graph {
 
     /// The regions that a store or a `free` through this name writes.
     pub fn writes_through(&self, var: VarId) -> Regions {
-        self.targets(var).iter().flat_map(|&object| self.written_regions(object)).collect()
+        self.regions_through(var, |object| self.written_regions(object))
     }
 
     pub fn reads_through(&self, var: VarId) -> Regions {
-        self.targets(var).iter().flat_map(|&object| self.read_regions(object)).collect()
+        self.regions_through(var, |object| self.read_regions(object))
+    }
+
+    fn regions_through<I: Iterator<Item = Region>>(&self, var: VarId, of: impl Fn(ObjectId) -> I) -> Regions {
+        let mut regions = Regions::new();
+        self.targets(var).iter().for_each(|&object| of(object).for_each(|region| regions.push(region)));
+        regions
     }
 }

@@ -61,10 +61,18 @@ impl Atom {
 }
 
 /// `constant + coefficient*atom + ...`, with the atoms in order and no coefficient zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {
     pub terms: SmallVec<[(Atom, i64); 2]>,
     pub constant: i128,
+}
+
+/// The derived one would copy the terms one by one.
+impl Clone for Linear {
+    #[inline]
+    fn clone(&self) -> Linear {
+        self.offset(0)
+    }
 }
 
 impl From<i128> for Linear {
@@ -85,6 +93,7 @@ impl Linear {
     }
 
     /// `self + factor*other`, unless that is too large to track.
+    #[inline]
     pub fn plus_times(&self, factor: i128, other: &Linear) -> Option<Linear> {
         let mut sum = self.clone();
         sum.constant = other.constant.checked_mul(factor)?.checked_add(self.constant)?;
@@ -120,8 +129,9 @@ impl Linear {
         other.as_constant().map_or_else(|| other.times(self.as_constant()?), |factor| self.times(factor))
     }
 
+    #[inline]
     pub fn offset(&self, by: i128) -> Linear {
-        Linear { terms: self.terms.clone(), constant: self.constant + by }
+        Linear { terms: SmallVec::from_slice(&self.terms), constant: self.constant + by }
     }
 
     /// `from - self`

@@ -101,7 +101,14 @@ impl Ranges {
     }
 
     /// Forgets all that was learnt since `mark`. Forms that were made since then must not be used again.
+    #[inline]
     pub fn restore(&mut self, mark: Mark) {
+        if self.trail.len() > mark.0 {
+            self.undo_to(mark);
+        }
+    }
+
+    fn undo_to(&mut self, mark: Mark) {
         for undo in self.trail.drain(mark.0..).rev() {
             match undo {
                 Undo::Atom => {

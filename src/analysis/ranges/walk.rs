@@ -31,7 +31,7 @@ pub trait Informed: Rewriter {
                 self.ranges().restore(start);
             }
         }
-        if stmt.blocks().is_empty() {
+        if !stmt.has_blocks() {
             return self.ranges().pass(ir, stmt);
         }
         if let StmtKind::For(header) = &stmt.kind {

@@ -89,7 +89,7 @@ fn read_file(path: &Path, element: Scalar, rank: usize) -> Result<Buffer, Diagno
     let bytes = files::read_bytes(path, limits::DATA_BYTES + HEADER_BYTES)?.ok_or_else(too_large)?;
     match format {
         Format::Npy => npy::decode(&bytes),
-        Format::Csv => csv::decode(&files::decode(&path.display().to_string(), &bytes)?, element, rank),
+        Format::Csv => csv::decode(&files::decode(&path.display().to_string(), bytes)?, element, rank),
         Format::Image(_) => image::decode(&bytes, rank),
     }
 }

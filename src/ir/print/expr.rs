@@ -76,7 +76,7 @@ impl Printer<'_> {
 
     /// The value that ends a statement. If it is a long chain such as a sum, it goes on over several lines.
     pub(super) fn value(&mut self, value: ExprId) -> &mut Self {
-        let line_start = self.text.rfind('\n').map_or(0, |at| at + 1);
+        let line_start = self.text.bytes().rposition(|byte| byte == b'\n').map_or(0, |at| at + 1);
         self.chain = Some(value);
         self.breaks.clear();
         self.expr(value, Place::TYPED);
@@ -232,9 +232,9 @@ impl Printer<'_> {
             let value = ty.scalar.integer(bits);
             self.put(if value < 0 { "-" } else { "" }).show(format_args!("{:#x}", value.abs()))
         } else if ty.scalar.is_signed() {
-            self.show(bits as i64)
+            self.put(itoa::Buffer::new().format(bits as i64))
         } else {
-            self.show(bits)
+            self.put(itoa::Buffer::new().format(bits))
         }
     }
 }

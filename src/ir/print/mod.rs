@@ -126,6 +126,7 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
+    #[inline]
     fn put(&mut self, text: &str) -> &mut Self {
         self.text.push_str(text);
         self

@@ -50,8 +50,6 @@ use crate::ir::walk::{self, Rewriter, deeper};
 use crate::ir::*;
 
 pub fn run(program: &mut Program, context: &mut Context) {
-    // A function may lose its last effect, or a reference one of its targets.
-    context.again = true;
     context.with_graphs(program, |function, graph, context| {
         let flow = Flow::of(function);
         let (live, names) = (mark::live(function, &flow, graph), FreshNames::of(function));
@@ -73,6 +71,7 @@ impl Rewriter for Sweep<'_> {
         let at = self.next;
         if !stmt.is_note() && !self.live.statements[at] {
             walk::for_each_stmt(std::slice::from_ref(&stmt), &mut |_| self.next += 1);
+            self.note_removal();
             self.explain_removal(ir, &stmt, at);
             if self.flow.steps[at].is_reached {
                 self.keep_effects(ir, at, out);
@@ -92,6 +91,7 @@ impl Rewriter for Sweep<'_> {
         if let StmtKind::If { arms, otherwise } = &mut stmt.kind
             && self.live.conditions[at] < arms.len()
         {
+            self.note_removal();
             for arm in arms.drain(self.live.conditions[at]..) {
                 let remark = Diagnostic::remark("removed a branch that does nothing");
                 self.context.remarks.done(|_| remark.label(ir[arm.condition].span, "this need not be tested"));
@@ -107,6 +107,11 @@ impl Rewriter for Sweep<'_> {
 }
 
 impl Sweep<'_> {
+    /// A function may have lost its last effect, or a reference one of its targets.
+    fn note_removal(&mut self) {
+        self.context.again = true;
+    }
+
     /// Removes the unused `let ... in`s of a live expression.
     fn prune(&mut self, ir: &mut Arena, expr: ExprId, node: NodeId) -> ExprId {
         if !ir[expr].traits.contains(Traits::BINDERS) {
@@ -116,6 +121,7 @@ impl Sweep<'_> {
         if let (Op::Let(var), &[_, body]) = ir.view(expr)
             && !self.live.nodes[nodes[0]]
         {
+            self.note_removal();
             self.context.remarks.done(|_| {
                 Diagnostic::remark(format!("removed `{}`", ir[var].name)).label(ir[var].span, "nothing needs its value")
             });
@@ -146,6 +152,7 @@ impl Sweep<'_> {
         if !matches!(op, Op::Const(_)) {
             self.keep_effects(ir, at, out);
             *value = ir.zero(ty, span);
+            self.note_removal();
             self.context.remarks.done(|_| {
                 Diagnostic::remark(format!("removed the first value of `{}`", ir[var].name))
                     .label(span, "nothing needs this value")

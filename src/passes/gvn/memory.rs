@@ -13,7 +13,6 @@ const STORES_SKIPPED: usize = 16;
 /// A scalar index: the number of a value, plus a literal.
 type Index = Option<(u32, i32)>;
 
-#[derive(Clone)]
 pub struct Element {
     pub buffer: VarId,
     pub indices: SmallVec<[Index; 2]>,
@@ -44,14 +43,16 @@ pub struct Memory {
 
 impl Memory {
     /// Without an element, anything in the regions may have been written.
-    pub fn write(&mut self, regions: impl IntoIterator<Item = Region>, element: Option<Element>, span: Span) {
+    pub fn write(&mut self, regions: &[Region], element: Option<&Element>, span: Span) {
         self.clock += 1;
-        for region in regions {
+        for &region in regions {
             let writes = self.writes.entry(region).or_default();
             if element.is_none() {
                 writes.clear();
             }
-            writes.push(Write { version: self.clock, span, element: element.clone() });
+            let element =
+                element.map(|element| Element { indices: SmallVec::from_slice(&element.indices), ..*element });
+            writes.push(Write { version: self.clock, span, element });
         }
     }
 

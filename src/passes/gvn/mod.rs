@@ -35,6 +35,7 @@
 //! `while`'s condition, or, for a load, from a statement whose calls have
 //! effects.
 
+mod key;
 mod memory;
 mod plan;
 
@@ -68,14 +69,33 @@ struct Reuse<'a> {
 }
 
 impl Rewriter for Reuse<'_> {
+    #[inline]
     fn expr(&mut self, ir: &mut Arena, expr: ExprId) -> ExprId {
+        match self.plan.edits.get(self.next_edit) {
+            Some(&(position, edit)) if position == self.position => self.apply(ir, expr, edit),
+            _ => {
+                self.position += 1;
+                if ir.is_leaf(expr) { expr } else { self.args(ir, expr) }
+            }
+        }
+    }
+
+    fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
+        self.header(ir, &mut stmt);
+        out.append(&mut self.bindings);
+        stmt.blocks_mut().iter_mut().for_each(|block| self.block(ir, block));
+        out.push(stmt);
+    }
+}
+
+impl Reuse<'_> {
+    fn apply(&mut self, ir: &mut Arena, expr: ExprId, edit: Edit) -> ExprId {
         let span = ir[expr].span;
-        let edit = self.plan.edits.get(self.next_edit).filter(|edit| edit.0 == self.position).map(|edit| edit.1);
-        self.next_edit += usize::from(edit.is_some());
+        self.next_edit += 1;
         match edit {
-            Some(Edit::Reuse { origin, nodes }) => {
+            Edit::Reuse { origin, nodes } => {
                 self.position += nodes;
-                let origin = &self.plan.origins[origin];
+                let origin = &self.plan.origins[origin as usize];
                 let value = match origin.source {
                     Source::Leaf(leaf) => ir.at(leaf, span),
                     Source::Name(var) => ir.read(var, span),
@@ -88,25 +108,14 @@ impl Rewriter for Reuse<'_> {
                 });
                 value
             }
-            Some(Edit::Name { origin }) => {
+            Edit::Name { origin } => {
                 self.position += 1;
                 let value = self.args(ir, expr);
                 let var = self.names.temporary(ir, ir[expr].ty, span);
-                self.plan.origins[origin].source = Source::Name(var);
+                self.plan.origins[origin as usize].source = Source::Name(var);
                 self.bindings.push(Stmt::define(ir, var, value));
                 ir.read(var, span)
             }
-            None => {
-                self.position += 1;
-                self.args(ir, expr)
-            }
         }
-    }
-
-    fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
-        self.header(ir, &mut stmt);
-        out.append(&mut self.bindings);
-        stmt.blocks_mut().into_iter().for_each(|block| self.block(ir, block));
-        out.push(stmt);
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::key::{Key, Number, Version};
 use super::memory::{Element, Memory};
 use crate::analysis::changes::Changes;
 use crate::analysis::points_to::Graph;
@@ -11,9 +12,6 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::walk::{PerVar, deeper};
 use crate::ir::*;
 use crate::passes::remarks::{Remarks, Verdict};
-
-/// Equal values have equal numbers.
-type Number = u32;
 
 /// How to get a value again.
 #[derive(Clone, Copy)]
@@ -32,8 +30,8 @@ pub struct Origin {
 
 #[derive(Clone, Copy)]
 pub enum Edit {
-    Name { origin: usize },
-    Reuse { origin: usize, nodes: u32 },
+    Name { origin: u32 },
+    Reuse { origin: u32, nodes: u32 },
 }
 
 pub struct Plan {
@@ -52,28 +50,17 @@ impl Plan {
         let mut is_reused = vec![false; origins.len()];
         for (_, edit) in &edits {
             if let Edit::Reuse { origin, .. } = *edit {
-                is_reused[origin] = true;
+                is_reused[origin as usize] = true;
             }
         }
         for origin in (0..origins.len()).filter(|&origin| is_reused[origin]) {
             if let Source::Node(position) = origins[origin].source {
-                edits.push((position, Edit::Name { origin }));
+                edits.push((position, Edit::Name { origin: origin as u32 }));
             }
         }
         edits.sort_by_key(|edit| edit.0);
         Plan { origins, edits, left_some }
     }
-}
-
-/// That of the `var`, and that of the memory, that a node reads.
-type Version = (u32, u32);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Key {
-    op: Op,
-    ty: Type,
-    args: SmallVec<[Number; 3]>,
-    version: Version,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +70,13 @@ struct Value {
     origin: Option<u32>,
     /// The same value, as that of another number plus a literal.
     offset: (Number, i32),
+}
+
+/// Where the plan stood just before a node.
+#[derive(Clone, Copy)]
+struct Start {
+    position: u32,
+    edits: u32,
 }
 
 /// What a node may do as the first of its kind.
@@ -100,6 +94,8 @@ struct State {
     /// The values whose first occurrence dominates this place.
     available: FxHashMap<Key, Value>,
     added: Vec<Key>,
+    long_lists: FxHashMap<SmallVec<[Number; 4]>, Number>,
+    /// The value of each name but a `var`, once it is known.
     variables: PerVar<Option<Value>>,
     versions: Versions,
     memory: Memory,
@@ -142,19 +138,21 @@ impl Planner<'_> {
             _ => MayMove::Anything,
         };
         let mut last = 0;
-        let mut value = |(position, &operand): (usize, &ExprId)| {
+        let mut values = SmallVec::<[Value; 4]>::new();
+        for (position, &operand) in operands.iter().enumerate() {
             last = self.state.position;
-            self.expr(operand, may_move(position))
-        };
-        let values: SmallVec<[Value; 4]> = operands.iter().enumerate().map(&mut value).collect();
+            values.push(self.expr(operand, may_move(position)));
+        }
         match &stmt.kind {
             &StmtKind::Let { var, .. } if ir[var].kind == VarKind::Let => self.define(var, values[0], last),
             StmtKind::Store(store) => self.store(store, &values, (!has_effects).then_some(last)),
-            StmtKind::Free(buffer) => self.state.memory.write(self.aliases.writes_through(*buffer), None, stmt.span),
+            StmtKind::Free(buffer) => self.state.memory.write(&self.aliases.writes_through(*buffer), None, stmt.span),
             StmtKind::For(_) => self.enter_loop(stmt),
             _ => self.state.versions.leave(stmt),
         }
-        stmt.blocks().into_iter().for_each(|block| self.block(block));
+        if stmt.has_blocks() {
+            stmt.blocks().iter().for_each(|block| self.block(block));
+        }
     }
 
     /// What a loop changes has changed by its second iteration.
@@ -162,14 +160,14 @@ impl Planner<'_> {
         self.state.versions.enter(stmt);
         let mut written: Vec<_> = Changes::of(self.ir, self.aliases, stmt).written.into_iter().collect();
         written.sort_by_key(|(_, writes)| writes[0].span);
-        written.into_iter().for_each(|(region, writes)| self.state.memory.write([region], None, writes[0].span));
+        written.into_iter().for_each(|(region, writes)| self.state.memory.write(&[region], None, writes[0].span));
     }
 
     /// The calls of a statement count as having written before any of its loads.
     fn note_calls(&mut self, operand: ExprId) {
         self.ir.for_each_with(Traits::CALLS, operand, |expr| {
             if let Op::Call(_) = self.ir[expr].op {
-                self.state.memory.write(self.aliases.writes(self.ir, expr), None, self.ir[expr].span);
+                self.state.memory.write(&self.aliases.writes(self.ir, expr), None, self.ir[expr].span);
             }
         });
     }
@@ -188,7 +186,7 @@ impl Planner<'_> {
         let (ir, mut value) = (self.ir, values[values.len() - 1]);
         let indices = &values[usize::from(store.predicate.is_some())..values.len() - 1];
         let element = self.element(store.buffer, &store.indices, indices);
-        self.state.memory.write(self.aliases.writes_through(store.buffer), Some(element.clone()), store.target);
+        self.state.memory.write(&self.aliases.writes_through(store.buffer), Some(&element), store.target);
         // Of two lanes with one index, only the later can be read back.
         let is_spread =
             |&index: &ExprId| matches!(ir.view(index), (Op::Ramp, &[_, stride]) if ir.as_const(stride) == Some(1));
@@ -201,17 +199,30 @@ impl Planner<'_> {
         }
         let (version, _) = self.state.memory.last_write(&self.aliases.reads_through(store.buffer), Some(&element));
         let op = Op::Load { buffer: store.buffer, predicated: false };
-        self.offer(self.key(op, ir[store.value].ty, indices, version), value);
+        let key = self.key(op, ir[store.value].ty, indices, version);
+        self.offer(key, value);
     }
 
-    fn key(&self, op: Op, ty: Type, args: &[Value], memory: u32) -> Key {
+    #[inline(always)]
+    fn key(&mut self, op: Op, ty: Type, args: &[Value], memory: u32) -> Key {
         let variable = op.variable().map_or(0, |var| self.state.versions.of(var));
-        Key { op, ty, args: args.iter().map(|arg| arg.number).collect(), version: (variable, memory) }
+        let args = match args {
+            [] => [0, 0],
+            [a] => [a.number, 0],
+            [a, b] => [a.number, b.number],
+            _ => {
+                let next = self.state.long_lists.len() as Number + 1;
+                [0, *self.state.long_lists.entry(args.iter().map(|arg| arg.number).collect()).or_insert(next)]
+            }
+        };
+        Key { op, ty, args, version: (variable, memory) }
     }
 
     fn element(&self, buffer: VarId, exprs: &[ExprId], values: &[Value]) -> Element {
         let index = |(&expr, value): (&ExprId, &Value)| (!self.ir[expr].ty.is_vector()).then_some(value.offset);
-        Element { buffer, indices: exprs.iter().zip(values).map(index).collect() }
+        let mut indices = SmallVec::new();
+        exprs.iter().zip(values).map(index).for_each(|index| indices.push(index));
+        Element { buffer, indices }
     }
 
     fn origin(&mut self, source: Source, span: Span) -> u32 {
@@ -226,53 +237,77 @@ impl Planner<'_> {
     }
 
     fn offer(&mut self, key: Key, value: Value) {
-        self.state.available.insert(key.clone(), value);
+        self.state.available.insert(key, value);
         self.state.added.push(key);
     }
 
+    #[inline(always)]
     fn expr(&mut self, expr: ExprId, may_move: MayMove) -> Value {
-        let (ir, position, edits_before) = (self.ir, self.state.position, self.state.edits.len());
+        let start = Start { position: self.state.position, edits: self.state.edits.len() as u32 };
         self.state.position += 1;
-        let (Expr { ty, effects, .. }, (op, args)) = (ir[expr], ir.view(expr));
-        if let Op::Var(var) = op
-            && ir[var].kind != VarKind::Mutable
-        {
-            let value = self.state.variables[var].unwrap_or_else(|| self.unique(expr, position));
-            return *self.state.variables[var].insert(value);
+        match self.ir[expr].op {
+            Op::Var(var) if let Some(value) = self.state.variables[var] => value,
+            _ => self.node(expr, start, may_move),
         }
-        let values = self.operands(expr, may_move);
+    }
+
+    fn node(&mut self, expr: ExprId, start: Start, may_move: MayMove) -> Value {
+        let ir = self.ir;
+        match ir.view(expr) {
+            (Op::Var(var), _) if ir[var].kind != VarKind::Mutable => {
+                let value = self.unique(expr, start.position);
+                *self.state.variables[var].insert(value)
+            }
+            (Op::Const(bits), _) => self.look_up(expr, Op::Const(bits), &[], start, may_move),
+            // The commonest case needs no list.
+            (Op::Binary(op), &[a, b]) if !ir.is_lazy(expr) => {
+                let values = deeper(|| [self.expr(a, may_move), self.expr(b, may_move)]);
+                self.look_up(expr, Op::Binary(op), &values, start, may_move)
+            }
+            (op, _) => {
+                let values = deeper(|| self.operands(expr, may_move));
+                self.look_up(expr, op, &values, start, may_move)
+            }
+        }
+    }
+
+    /// The value of a node whose arguments have these values. Inlining gives each kind of node its own short version.
+    #[inline(always)]
+    fn look_up(&mut self, expr: ExprId, op: Op, values: &[Value], start: Start, may_move: MayMove) -> Value {
+        let (ir, is_leaf) = (self.ir, matches!(op, Op::Const(_) | Op::Var(_)));
+        let Expr { ty, effects, .. } = ir[expr];
         if !effects.is_pure() || matches!(op, Op::Let(_)) {
-            return self.unique(expr, position);
+            return self.unique(expr, start.position);
         }
         let (version, changed_at) = match op {
             Op::Load { buffer, .. } => {
-                let element = self.element(buffer, ir.load_parts(expr).0, &values);
+                let element = self.element(buffer, ir.load_parts(expr).0, values);
                 self.state.memory.last_write(&self.aliases.reads_through(buffer), Some(&element))
             }
             Op::Call(_) => self.state.memory.last_write(&self.aliases.reads(ir, expr), None),
             _ => (0, Span::NONE),
         };
-        let mut key = self.key(op, ty, &values, version);
-        if let (Op::Binary(op), &[a, b]) = (op, &key.args[..])
-            && let Some(swapped) = op.swapped_at(ir[args[0]].ty).filter(|_| a > b)
+        let mut key = self.key(op, ty, values, version);
+        if let (Op::Binary(op), [a, b]) = (op, key.args)
+            && a > b
+            && let Some(swapped) = op.swapped_at(ir[ir.args(expr)[0]].ty)
         {
-            key.op = Op::Binary(swapped);
-            key.args.reverse();
+            (key.op, key.args) = (Op::Binary(swapped), [b, a]);
         }
         if let Some(&known) = self.state.available.get(&key) {
-            if let (Some(origin), false) = (known.origin, ir.is_leaf(expr)) {
-                let edit = Edit::Reuse { origin: origin as usize, nodes: self.state.position - position };
-                self.state.edits.truncate(edits_before);
-                self.state.edits.push((position, edit));
+            if let (Some(origin), false) = (known.origin, is_leaf) {
+                let edit = Edit::Reuse { origin, nodes: self.state.position - start.position };
+                self.state.edits.truncate(start.edits as usize);
+                self.state.edits.push((start.position, edit));
             }
             return known;
         }
-        if self.remarks.are_wanted() && !ir.is_leaf(expr) {
-            self.explain_miss(expr, &key, changed_at);
+        if self.remarks.are_wanted() && !is_leaf {
+            self.explain_miss(expr, key, changed_at);
         }
-        let mut value = self.unique(expr, position);
-        value.offset = offset(ir, expr, &values).unwrap_or(value.offset);
-        if ir.is_leaf(expr) {
+        let mut value = self.unique(expr, start.position);
+        value.offset = offset(ir, expr, values).unwrap_or(value.offset);
+        if is_leaf {
             self.offer(key, value);
         } else if may_move == MayMove::Anything || may_move == MayMove::Arithmetic && effects.is_empty() {
             value.origin = Some(value.number - 1);
@@ -289,11 +324,7 @@ impl Planner<'_> {
         let mut values = SmallVec::new();
         for &arg in args {
             let may_move = if values.is_empty() { may_move } else { rest };
-            values.push(if self.ir.is_leaf(arg) {
-                self.expr(arg, may_move)
-            } else {
-                deeper(|| self.expr(arg, may_move))
-            });
+            values.push(self.expr(arg, may_move));
             if let (Op::Let(var), &[value]) = (op, &values[..]) {
                 self.state.variables[var] = Some(value);
             }
@@ -301,9 +332,10 @@ impl Planner<'_> {
         values
     }
 
-    fn explain_miss(&mut self, expr: ExprId, key: &Key, changed_at: Span) {
+    #[cold]
+    fn explain_miss(&mut self, expr: ExprId, key: Key, changed_at: Span) {
         let (ir, span) = (self.ir, self.ir[expr].span);
-        let lookalike = self.state.lookalikes.insert(Key { version: (0, 0), ..key.clone() }, (span, key.version));
+        let lookalike = self.state.lookalikes.insert(Key { version: (0, 0), ..key }, (span, key.version));
         let Some((earlier, version)) = lookalike else { return };
         let (verdict, reason, first) = match version == key.version {
             true => (Verdict::Declined, "is not at hand from its earlier use", "this one does not always come first"),

@@ -83,7 +83,7 @@ struct Licm<'a> {
     /// The bindings made so far that are still in scope, and whose values cannot have changed.
     shared: FxHashMap<Number, VarId>,
     sharing_log: Vec<Number>,
-    /// For each node of the current operand, parents first: how far out it can go, and whether it needs a guard there.
+    /// For each node of the current operand but its leaves, parents first: how far out it can go, and whether it needs a guard there.
     plan: Vec<(Level, bool)>,
     cursor: usize,
     /// The innermost test, within the innermost loop, that the current code depends on.
@@ -96,7 +96,7 @@ impl Rewriter for Licm<'_> {
             return expr;
         }
         self.plan_operand(ir, expr);
-        self.place(ir, expr, self.frames.len())
+        self.place_operand(ir, expr, self.frames.len())
     }
 
     fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
@@ -106,7 +106,7 @@ impl Rewriter for Licm<'_> {
             StmtKind::For(_) | StmtKind::While { .. } => return self.rewrite_loop(ir, stmt, out),
             StmtKind::Let { var, value } if here > 0 && ir[*var].kind == VarKind::Let => {
                 let level = self.plan_operand(ir, *value);
-                *value = self.place(ir, *value, level);
+                *value = self.place_operand(ir, *value, level);
                 if level < here {
                     return self.move_let(ir, stmt, level, out);
                 }
@@ -175,7 +175,16 @@ impl Licm<'_> {
     }
 
     /// Returns the outermost level that the node could go to if every level were allowed.
+    #[inline(always)]
     fn plan_node(&mut self, ir: &Arena, expr: ExprId, branch: Option<Span>) -> Level {
+        match ir[expr].op {
+            Op::Const(_) => 0,
+            Op::Var(var) => self.level_of(ir, var),
+            _ => deeper(|| self.plan_compound(ir, expr, branch)),
+        }
+    }
+
+    fn plan_compound(&mut self, ir: &Arena, expr: ExprId, branch: Option<Span>) -> Level {
         let (here, slot) = (self.frames.len(), self.plan.len());
         self.plan.push((here, false));
         let (op, args) = ir.view(expr);
@@ -183,7 +192,7 @@ impl Licm<'_> {
         let lazy_test = ir.is_lazy(expr).then(|| ir[args[0]].span);
         for (position, &arg) in args.iter().enumerate() {
             let branch = lazy_test.filter(|_| position > 0).or(branch);
-            level = level.max(deeper(|| self.plan_node(ir, arg, branch)));
+            level = level.max(self.plan_node(ir, arg, branch));
             if let (Op::Let(var), 0) = (op, position) {
                 self.levels[var] = self.nearest_allowed(level);
                 level = self.levels[var];
@@ -208,13 +217,20 @@ impl Licm<'_> {
         level
     }
 
+    fn place_operand(&mut self, ir: &mut Arena, expr: ExprId, home: Level) -> ExprId {
+        let all_stays = self.plan.iter().all(|&(level, _)| level == self.frames.len());
+        if all_stays && !ir[expr].traits.contains(Traits::BINDERS) { expr } else { self.place(ir, expr, home) }
+    }
+
     /// Rewrites a planned expression that will be evaluated at level `home`, taking out of it what can go further.
+    #[inline(always)]
     fn place(&mut self, ir: &mut Arena, expr: ExprId, home: Level) -> ExprId {
+        if ir.is_leaf(expr) { expr } else { self.place_compound(ir, expr, home) }
+    }
+
+    fn place_compound(&mut self, ir: &mut Arena, expr: ExprId, home: Level) -> ExprId {
         let (free, guarded) = self.plan[self.cursor];
         self.cursor += 1;
-        if ir.is_leaf(expr) {
-            return expr;
-        }
         if let (Op::Let(var), &[value, body]) = ir.view(expr)
             && self.levels[var] < home
         {

@@ -97,6 +97,7 @@ impl Frame {
 
 impl Licm<'_> {
     /// The outermost level at which the variable has the value that it has here.
+    #[inline(always)]
     pub(super) fn level_of(&self, ir: &Arena, var: VarId) -> Level {
         if ir[var].kind != VarKind::Mutable {
             return self.levels[var];

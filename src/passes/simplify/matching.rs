@@ -1,5 +1,6 @@
 //! Applies the rules of the table: matches a pattern, proves the condition, and builds the result.
 
+use super::shape::Shape;
 use super::table::{self, BOOL_HOLES, HOLES, LITERAL_HOLES, Pattern, Rule};
 use super::{Rewrite, Simplify, Why};
 use crate::analysis::ranges::{Linear, Ranges};
@@ -42,17 +43,6 @@ type Accept<'a> = &'a mut dyn FnMut(&Bindings) -> bool;
 fn all_match(ir: &Arena, patterns: &[Pattern], exprs: &[ExprId], bound: &Bindings, accept: Accept) -> bool {
     let [first, rest @ ..] = patterns else { return accept(bound) };
     matches(ir, first, exprs[0], bound, &mut |bound| all_match(ir, rest, &exprs[1..], bound, accept))
-}
-
-/// A quick test that most nodes fail: whether the node has, in some order, the kinds of argument that the pattern needs.
-fn has_the_shape(ir: &Arena, pattern: &Pattern, args: &[ExprId]) -> bool {
-    let Pattern::Node(_, parts) = pattern else { return false };
-    parts.iter().all(|part| match *part {
-        Pattern::Literal(_) => args.iter().any(|&arg| ir.as_const(arg).is_some()),
-        Pattern::Node(Op::Binary(Lt | Le | Gt | Ge), _) => true,
-        Pattern::Node(op, _) => args.iter().any(|&arg| ir[arg].op == op),
-        _ => true,
-    })
 }
 
 pub fn are_equal(ir: &Arena, a: ExprId, b: ExprId) -> bool {
@@ -139,14 +129,13 @@ impl Judge<'_> {
 impl Simplify<'_> {
     pub(super) fn by_table(&mut self, ir: &mut Arena, expr: ExprId) -> Option<Rewrite> {
         let Expr { op, ty, span, .. } = ir[expr];
-        for &rule in table::rules_for(op) {
+        let shape = Shape::of_arguments(ir, expr);
+        for &rule in table::rules_for(op).iter().filter(|rule| shape.includes(rule.shape)) {
             let mut found = None;
-            if has_the_shape(ir, &rule.pattern, ir.args(expr)) {
-                matches(ir, &rule.pattern, expr, &Bindings::default(), &mut |bound| {
-                    found = self.allows(ir, rule, expr, bound).then_some(*bound);
-                    found.is_some()
-                });
-            }
+            matches(ir, &rule.pattern, expr, &Bindings::default(), &mut |bound| {
+                found = self.allows(ir, rule, expr, bound).then_some(*bound);
+                found.is_some()
+            });
             let Some(bound) = found else { continue };
             if let Some(result) = self.build(ir, &rule.result, &bound, ty, span) {
                 return Some((result, Why::Rule(rule, bound)));

@@ -37,6 +37,7 @@
 //! operations.
 
 mod matching;
+mod shape;
 mod special;
 mod statements;
 mod sums;

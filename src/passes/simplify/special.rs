@@ -47,6 +47,7 @@ impl Simplify<'_> {
         Some(rule(ir.rebuild(expr, Op::Convert, &[source])))
     }
 
+    #[inline]
     fn vector(&mut self, ir: &mut Arena, expr: ExprId) -> Option<Rewrite> {
         let Expr { op, ty, span, effects, .. } = ir[expr];
         if !ty.is_vector() || !effects.is_pure() {

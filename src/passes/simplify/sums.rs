@@ -18,7 +18,7 @@ pub fn is_sum(ir: &Arena, expr: ExprId) -> bool {
 
 /// The sum in fewer operations, if that can be done.
 pub fn collect(ir: &mut Arena, expr: ExprId) -> Option<ExprId> {
-    if !is_sum(ir, expr) || !ir[expr].effects.is_pure() {
+    if !is_sum(ir, expr) || !ir[expr].effects.is_pure() || is_plainly_collected(ir, expr) {
         return None;
     }
     let mut best = Sum::of(ir, expr, false);
@@ -26,6 +26,13 @@ pub fn collect(ir: &mut Arena, expr: ExprId) -> Option<ExprId> {
         best = std::cmp::max_by_key(Sum::of(ir, expr, true), best, Sum::saving);
     }
     (best.saving() > 0).then(|| best.write(ir, ir[expr].ty, ir[expr].span))
+}
+
+/// A quick test that most sums pass: it is `a + b`, where the two differ and neither is zero or can be taken apart.
+fn is_plainly_collected(ir: &Arena, expr: ExprId) -> bool {
+    let is_whole = |term: ExprId| ir.as_const(term) != Some(0) && !is_sum(ir, term) && ir[term].op != Op::Binary(Mul);
+    let (Op::Binary(Add), &[a, b]) = ir.view(expr) else { return false };
+    is_whole(a) && is_whole(b) && ir.as_const(a).is_none() && ir[a].op != ir[b].op
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::shape::Shape;
 use crate::diagnostic::{Source, Sources};
 use crate::ir::{BinaryOp, Builtin, Class, Op};
 use crate::syntax::token::Literal;
@@ -30,6 +31,7 @@ pub struct Rule {
     /// The pattern, the result and the condition, as they are written.
     pub texts: [&'static str; 3],
     pub pattern: Pattern,
+    pub shape: Shape,
     pub result: Pattern,
     pub condition: Option<Pattern>,
 }
@@ -70,7 +72,8 @@ fn rule(line: &'static str) -> Rule {
     };
     let texts = [pattern, result, condition];
     let condition = (!condition.is_empty()).then(|| parse(condition));
-    Rule { name, types, texts, pattern: parse(pattern), result: parse(result), condition }
+    let pattern = parse(pattern);
+    Rule { name, types, texts, shape: Shape::needed_by(&pattern), pattern, result: parse(result), condition }
 }
 
 fn parse(text: &str) -> Pattern {

@@ -1,0 +1,48 @@
+//! A quick test that rules out most rules: whether a node has, in some order, the kinds of argument that they need.
+
+use super::table::Pattern;
+use crate::ir::BinaryOp::{Ge, Gt, Le, Lt};
+use crate::ir::{Arena, ExprId, Op};
+
+/// A set of kinds of node, with a bit for each.
+#[derive(Clone, Copy)]
+pub struct Shape(u32);
+
+const ZERO: u32 = 1;
+const LITERAL: u32 = 1 << 1;
+const UNARY: u32 = 1 << 2;
+const FIRST_BINARY: u32 = 1 << 3;
+
+impl Shape {
+    pub fn of_arguments(ir: &Arena, expr: ExprId) -> Shape {
+        Shape(ir.args(expr).iter().fold(0, |kinds, &arg| kinds | kind(ir[arg].op)))
+    }
+
+    pub fn needed_by(pattern: &Pattern) -> Shape {
+        let needed = |part: &Pattern| match *part {
+            // The bits of the float -0.0 are not zero.
+            Pattern::Literal(value) if value.to_bits() == 0 => ZERO,
+            Pattern::Literal(_) => LITERAL,
+            Pattern::Node(op, _) => kind(op),
+            _ => 0,
+        };
+        let Pattern::Node(_, parts) = pattern else { return Shape(0) };
+        Shape(parts.iter().fold(0, |kinds, part| kinds | needed(part)))
+    }
+
+    pub fn includes(self, other: Shape) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+fn kind(op: Op) -> u32 {
+    match op {
+        Op::Const(bits) if bits.get() == 0 => ZERO | LITERAL,
+        Op::Const(_) => LITERAL,
+        Op::Unary(_) => UNARY,
+        // `a < b` matches `b > a` too.
+        Op::Binary(Lt | Le | Gt | Ge) => FIRST_BINARY << Lt as u32,
+        Op::Binary(op) => FIRST_BINARY << op as u32,
+        _ => 0,
+    }
+}
