@@ -83,7 +83,8 @@ struct Licm<'a> {
     /// The bindings made so far that are still in scope, and whose values cannot have changed.
     shared: FxHashMap<Number, VarId>,
     sharing_log: Vec<Number>,
-    /// For each node of the current operand but its leaves, parents first: how far out it can go, and whether it needs a guard there.
+    /// For each node of the current operand but its leaves, parents first: how far out it can go, and whether it
+    /// needs a guard there.
     plan: Vec<(Level, bool)>,
     cursor: usize,
     /// The innermost test, within the innermost loop, that the current code depends on.
