@@ -22,7 +22,7 @@ struct Ended {
 }
 
 enum Runner<'a> {
-    Interp(Executable<'a>, FuncId, &'a Limits),
+    Interp(Box<Executable<'a>>, FuncId, &'a Limits),
     Native(Box<Native<'a>>),
 }
 
@@ -69,7 +69,7 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
     let runs_again = args.repeat > 1 || original.is_some() || is_native && stats.is_some();
     let spare = if runs_again { arguments.clone() } else { vec![] };
     let mut runner = match args.engine {
-        Engine::Interp => Runner::Interp(Executable::with_cache(&program, cache), entry, &limits),
+        Engine::Interp => Runner::Interp(Box::new(Executable::with_cache(&program, cache)), entry, &limits),
         Engine::Native => Runner::Native(Box::new(Native::compile(&program, entry, &limits, args.threads)?)),
     };
     output.outlives_reader = !inputs.outputs.is_empty();
