@@ -1,5 +1,6 @@
 //! From text to a syntax tree.
 
+mod builder;
 mod errors;
 pub mod habits;
 mod stream;
@@ -15,6 +16,7 @@ lalrpop_util::lalrpop_mod!(
 
 use std::cell::Cell;
 
+use self::builder::Builder;
 pub use stream::Spanned;
 pub use unclosed::is_incomplete;
 
@@ -25,15 +27,11 @@ use crate::limits;
 pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
     let mut stream = stream::Stream::new(source);
     let error_count = Cell::new(0);
-    let mut builder = tree::Builder::new(&error_count);
+    let mut builder = Builder::new(&error_count);
     let tokens = stream.by_ref().take_while(|_| error_count.get() <= limits::ERRORS * 4);
     let result = grammar::FileParser::new().parse(&mut builder, tokens);
-    let tree::Builder { mut tree, mut errors, .. } = builder;
-    match result {
-        Ok(statements) => tree.statements = statements,
-        Err(_) if stream.gave_up => {}
-        Err(error) => errors.push(error),
-    }
+    let Builder { mut tree, mut errors, .. } = builder;
+    errors.extend(result.err().filter(|_| !stream.gave_up));
     tree.comments = stream.comments;
     if errors.is_empty() && stream.errors.is_empty() {
         return Ok(tree);
@@ -57,14 +55,11 @@ pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
 /// The tree of tokens that another reader has prepared, or the place of the first that does not fit.
 pub fn parse_tokens(tokens: Vec<Spanned>) -> Result<tree::Tree, Span> {
     let error_count = Cell::new(0);
-    let mut builder = tree::Builder::new(&error_count);
+    let mut builder = Builder::new(&error_count);
     let result =
         grammar::FileParser::new().parse(&mut builder, tokens.into_iter().take_while(|_| error_count.get() == 0));
     match (builder.errors.into_iter().next(), result) {
-        (None, Ok(statements)) => {
-            builder.tree.statements = statements;
-            Ok(builder.tree)
-        }
+        (None, Ok(())) => Ok(builder.tree),
         (Some(error), _) | (None, Err(error)) => Err(errors::place(&error)),
     }
 }

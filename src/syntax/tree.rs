@@ -1,6 +1,5 @@
 //! The syntax tree. Names and literals are just spans of the source.
 
-use std::cell::Cell;
 use std::convert::Infallible;
 use std::ops::Index;
 
@@ -14,18 +13,18 @@ pub type ParseError = lalrpop_util::ParseError<u32, Token, Infallible>;
 pub struct Tree {
     pub statements: Vec<Stmt>,
     pub comments: Vec<Span>,
-    exprs: Vec<Expr>,
-    lists: Vec<ExprId>,
+    pub(super) exprs: Vec<Expr>,
+    pub(super) lists: Vec<ExprId>,
     pub bindings: Vec<Binding>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct ExprId(u32);
+pub struct ExprId(pub(super) u32);
 
 #[derive(Clone, Copy, Debug)]
 pub struct List {
-    start: u32,
-    len: u32,
+    pub(super) start: u32,
+    pub(super) len: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -129,7 +128,7 @@ pub enum StmtKind {
     Broken,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Annotation {
     Produce(Span),
     Consume(Span),
@@ -139,8 +138,7 @@ pub enum Annotation {
 #[derive(Debug)]
 pub struct Func {
     pub name: Span,
-    #[expect(clippy::vec_box, reason = "every slot of the parser's stack is as large as its largest value")]
-    pub params: Vec<Box<Param>>,
+    pub params: Vec<Param>,
     pub returns: Option<TypeName>,
     pub body: Block,
 }
@@ -179,78 +177,5 @@ impl Tree {
             expr = inner;
         }
         expr
-    }
-}
-
-/// What the grammar's actions build the tree with.
-pub struct Builder<'a> {
-    pub tree: Tree,
-    pub errors: Vec<ParseError>,
-    /// Shared with the token source, which dries up after too many.
-    error_count: &'a Cell<usize>,
-}
-
-impl<'a> Builder<'a> {
-    pub fn new(error_count: &'a Cell<usize>) -> Self {
-        Builder { tree: Tree::default(), errors: vec![], error_count }
-    }
-
-    pub fn report(&mut self, error: ParseError) {
-        self.errors.push(error);
-        self.error_count.set(self.errors.len());
-    }
-
-    #[inline]
-    pub fn add(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
-        self.tree.exprs.push(Expr { kind, span: Span::new(start, end) });
-        ExprId(self.tree.exprs.len() as u32 - 1)
-    }
-
-    fn list(&mut self, head: ExprId, rest: &[ExprId]) -> List {
-        let start = self.tree.lists.len() as u32;
-        self.tree.lists.push(head);
-        self.tree.lists.extend(rest);
-        List { start, len: rest.len() as u32 + 1 }
-    }
-
-    pub fn index(&mut self, base: ExprId, indices: &[ExprId], start: u32, end: u32) -> ExprId {
-        let list = self.list(base, indices);
-        self.add(ExprKind::Index(list), start, end)
-    }
-
-    pub fn call(&mut self, name: Span, args: &[ExprId], end: u32) -> ExprId {
-        let head = self.add(ExprKind::Name, name.start, name.end);
-        let list = self.list(head, args);
-        self.add(ExprKind::Call(list), name.start, end)
-    }
-
-    pub fn let_in(&mut self, binding: Binding, body: ExprId, start: u32, end: u32) -> ExprId {
-        self.tree.bindings.push(binding);
-        self.add(ExprKind::Let(self.tree.bindings.len() as u32 - 1, body), start, end)
-    }
-
-    pub fn negate(&mut self, operand: ExprId, start: u32, end: u32) -> ExprId {
-        let kind = match self.tree[operand].kind {
-            ExprKind::Literal(Literal::Integer | Literal::Float | Literal::Float32) => ExprKind::Negative(operand),
-            _ => ExprKind::Unary(UnaryOp::Neg, operand),
-        };
-        self.add(kind, start, end)
-    }
-
-    pub fn reference(&self, element: TypeName, span: Span) -> TypeName {
-        TypeName { ty: element.ty.reference(), span }
-    }
-
-    /// `chain op operand`. The new operator takes the chain's last operand from any operator that binds more loosely.
-    pub fn append(&mut self, chain: ExprId, op: BinaryOp, operand: ExprId) -> ExprId {
-        let span = self.tree[chain].span.to(self.tree[operand].span);
-        match self.tree[chain].kind {
-            ExprKind::Binary(looser, left, right) if looser.precedence() < op.precedence() => {
-                let kind = ExprKind::Binary(looser, left, self.append(right, op, operand));
-                self.tree.exprs[chain.0 as usize] = Expr { kind, span };
-                chain
-            }
-            _ => self.add(ExprKind::Binary(op, chain, operand), span.start, span.end),
-        }
     }
 }

@@ -1,0 +1,146 @@
+//! What the grammar's actions build the tree with.
+//!
+//! Parts that own memory wait on stacks here until the rule around them takes them. The parser's own stack then holds
+//! plain values, which it moves much faster. Parts that error recovery skips stay behind, and may be taken in the place
+//! of others, but a tree with errors is never used.
+
+use std::cell::Cell;
+
+use super::token::Literal;
+use super::tree::*;
+use crate::diagnostic::Span;
+use crate::ir::{BinaryOp, UnaryOp};
+
+/// How many parts a rule has left on one of the stacks.
+pub type Count = u32;
+
+pub struct Builder<'a> {
+    /// Its statements are the stack of statements.
+    pub tree: Tree,
+    pub errors: Vec<ParseError>,
+    /// Shared with the token source, which dries up after too many.
+    error_count: &'a Cell<usize>,
+    blocks: Vec<Block>,
+    items: Vec<ExprId>,
+    params: Vec<Param>,
+}
+
+fn last<T>(stack: &mut Vec<T>, count: Count) -> impl Iterator<Item = T> {
+    stack.drain(stack.len() - count as usize..)
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(error_count: &'a Cell<usize>) -> Self {
+        Builder { tree: Tree::default(), errors: vec![], error_count, blocks: vec![], items: vec![], params: vec![] }
+    }
+
+    pub fn report(&mut self, error: ParseError) {
+        self.errors.push(error);
+        self.error_count.set(self.errors.len());
+    }
+
+    pub fn statement(&mut self, kind: StmtKind) {
+        self.tree.statements.push(Stmt { kind, span: Span::NONE });
+    }
+
+    /// Gives the latest statement its place.
+    pub fn place_statement(&mut self, span: Span) {
+        self.tree.statements.last_mut().into_iter().for_each(|stmt| stmt.span = span);
+    }
+
+    pub fn block(&mut self, statements: Count, span: Span) {
+        self.blocks.push(Block { statements: last(&mut self.tree.statements, statements).collect(), span });
+    }
+
+    /// A statement that ends with the latest block.
+    pub fn around_block(&mut self, kind: impl FnOnce(Block) -> StmtKind) {
+        let body = self.blocks.pop().expect("the rule has a block");
+        self.statement(kind(body));
+    }
+
+    pub fn branch(&mut self, arms: Count, has_else: bool) {
+        let otherwise = self.blocks.pop_if(|_| has_else);
+        let arms = last(&mut self.items, arms).zip(last(&mut self.blocks, arms)).collect();
+        self.statement(StmtKind::If { arms, otherwise });
+    }
+
+    pub fn allocate(
+        &mut self,
+        name: Span,
+        element: TypeName,
+        extents: Count,
+        memory: Option<Span>,
+        condition: Option<ExprId>,
+    ) {
+        let extents = last(&mut self.items, extents).collect();
+        self.statement(StmtKind::Allocate { name, element, extents, memory, condition });
+    }
+
+    pub fn param(&mut self, name: Span, is_out: bool, ty: TypeName, shape: Option<Count>, default: Option<ExprId>) {
+        let shape = shape.map(|rank| last(&mut self.items, rank).collect());
+        self.params.push(Param { name, is_out, ty, shape, default });
+    }
+
+    pub fn function(&mut self, name: Span, params: Count, returns: Option<TypeName>) {
+        let params = last(&mut self.params, params).collect();
+        self.around_block(|body| StmtKind::Func(Box::new(Func { name, params, returns, body })));
+    }
+
+    #[inline]
+    pub fn add(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
+        self.tree.exprs.push(Expr { kind, span: Span::new(start, end) });
+        ExprId(self.tree.exprs.len() as u32 - 1)
+    }
+
+    pub fn item(&mut self, expr: ExprId) {
+        self.items.push(expr);
+    }
+
+    fn list(&mut self, head: ExprId, rest: Count) -> List {
+        let start = self.tree.lists.len() as u32;
+        self.tree.lists.push(head);
+        self.tree.lists.extend(last(&mut self.items, rest));
+        List { start, len: rest + 1 }
+    }
+
+    pub fn index(&mut self, base: ExprId, indices: Count, start: u32, end: u32) -> ExprId {
+        let list = self.list(base, indices);
+        self.add(ExprKind::Index(list), start, end)
+    }
+
+    pub fn call(&mut self, name: Span, args: Count, end: u32) -> ExprId {
+        let head = self.add(ExprKind::Name, name.start, name.end);
+        let list = self.list(head, args);
+        self.add(ExprKind::Call(list), name.start, end)
+    }
+
+    pub fn let_in(&mut self, binding: Binding, body: ExprId, start: u32, end: u32) -> ExprId {
+        self.tree.bindings.push(binding);
+        self.add(ExprKind::Let(self.tree.bindings.len() as u32 - 1, body), start, end)
+    }
+
+    pub fn negate(&mut self, operand: ExprId, start: u32, end: u32) -> ExprId {
+        let kind = match self.tree[operand].kind {
+            ExprKind::Literal(Literal::Integer | Literal::Float | Literal::Float32) => ExprKind::Negative(operand),
+            _ => ExprKind::Unary(UnaryOp::Neg, operand),
+        };
+        self.add(kind, start, end)
+    }
+
+    pub fn reference(&self, element: TypeName, span: Span) -> TypeName {
+        TypeName { ty: element.ty.reference(), span }
+    }
+
+    /// `chain op operand`. The new operator takes the chain's last operand from any operator that binds more loosely.
+    pub fn append(&mut self, chain: ExprId, op: BinaryOp, operand: ExprId) -> ExprId {
+        let span = self.tree[chain].span.to(self.tree[operand].span);
+        match self.tree[chain].kind {
+            ExprKind::Binary(looser, left, right) if looser.precedence() < op.precedence() => {
+                let kind = ExprKind::Binary(looser, left, self.append(right, op, operand));
+                self.tree.exprs[chain.0 as usize] = Expr { kind, span };
+                chain
+            }
+            _ => self.add(ExprKind::Binary(op, chain, operand), span.start, span.end),
+        }
+    }
+}
