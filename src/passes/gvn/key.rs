@@ -1,6 +1,6 @@
 //! What a value is looked up by.
 
-use std::hash::{Hash, Hasher};
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Op, Type};
 
@@ -10,7 +10,7 @@ pub type Number = u32;
 /// That of the `var`, and that of the memory, that a node reads.
 pub type Version = (u32, u32);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     pub op: Op,
     pub ty: Type,
@@ -19,20 +19,31 @@ pub struct Key {
     pub version: Version,
 }
 
-/// Most keys are of operators and literals, which a word or two tell apart.
-impl Hash for Key {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let [a, b] = self.args;
-        match self.op {
-            Op::Binary(op) => (op as u8, a, b).hash(state),
-            Op::Const(bits) => (bits.get(), self.ty.lanes).hash(state),
-            op => hash_fully(op, self, state),
-        }
-    }
+/// A key in two words, which is much quicker to look up.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Packed {
+    form: u64,
+    args: u64,
 }
 
-#[inline(never)]
-fn hash_fully(op: Op, key: &Key, state: &mut impl Hasher) {
-    (op, key.ty, key.args[0], key.args[1], key.version).hash(state);
+/// Numbers the forms of keys: all but their arguments.
+#[derive(Default)]
+pub struct Forms(FxHashMap<(Op, Type, Version), u64>);
+
+impl Forms {
+    /// The operators have the numbers below this one. Their arguments decide their type.
+    const INT32_LITERAL: u64 = 1 << 8;
+
+    #[inline(always)]
+    pub fn pack(&mut self, key: Key) -> Packed {
+        let args = u64::from(key.args[0]) << 32 | u64::from(key.args[1]);
+        match key.op {
+            Op::Binary(op) => Packed { form: (op as u8).into(), args },
+            Op::Const(bits) if key.ty == Type::INT32 => Packed { form: Self::INT32_LITERAL, args: bits.get() },
+            op => {
+                let next = Self::INT32_LITERAL + 1 + self.0.len() as u64;
+                Packed { form: *self.0.entry((op, key.ty, key.version)).or_insert(next), args }
+            }
+        }
+    }
 }

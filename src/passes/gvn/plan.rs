@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::key::{Key, Number, Version};
+use super::key::{Forms, Key, Number, Packed, Version};
 use super::memory::{Element, Memory};
 use crate::analysis::changes::Changes;
 use crate::analysis::points_to::Graph;
@@ -92,8 +92,9 @@ struct State {
     origins: Vec<Origin>,
     edits: Vec<(u32, Edit)>,
     /// The values whose first occurrence dominates this place.
-    available: FxHashMap<Key, Value>,
-    added: Vec<Key>,
+    available: FxHashMap<Packed, Value>,
+    added: Vec<Packed>,
+    forms: Forms,
     long_lists: FxHashMap<SmallVec<[Number; 4]>, Number>,
     /// The value of each name but a `var`, once it is known.
     variables: PerVar<Option<Value>>,
@@ -200,7 +201,8 @@ impl Planner<'_> {
         let (version, _) = self.state.memory.last_write(&self.aliases.reads_through(store.buffer), Some(&element));
         let op = Op::Load { buffer: store.buffer, predicated: false };
         let key = self.key(op, ir[store.value].ty, indices, version);
-        self.offer(key, value);
+        let packed = self.state.forms.pack(key);
+        self.offer(packed, value);
     }
 
     #[inline(always)]
@@ -236,7 +238,7 @@ impl Planner<'_> {
         Value { number, origin: None, offset: (number, 0) }
     }
 
-    fn offer(&mut self, key: Key, value: Value) {
+    fn offer(&mut self, key: Packed, value: Value) {
         self.state.available.insert(key, value);
         self.state.added.push(key);
     }
@@ -294,7 +296,8 @@ impl Planner<'_> {
         {
             (key.op, key.args) = (Op::Binary(swapped), [b, a]);
         }
-        if let Some(&known) = self.state.available.get(&key) {
+        let packed = self.state.forms.pack(key);
+        if let Some(&known) = self.state.available.get(&packed) {
             if let (Some(origin), false) = (known.origin, is_leaf) {
                 let edit = Edit::Reuse { origin, nodes: self.state.position - start.position };
                 self.state.edits.truncate(start.edits as usize);
@@ -308,10 +311,10 @@ impl Planner<'_> {
         let mut value = self.unique(expr, start.position);
         value.offset = offset(ir, expr, values).unwrap_or(value.offset);
         if is_leaf {
-            self.offer(key, value);
+            self.offer(packed, value);
         } else if may_move == MayMove::Anything || may_move == MayMove::Arithmetic && effects.is_empty() {
             value.origin = Some(value.number - 1);
-            self.offer(key, value);
+            self.offer(packed, value);
         } else {
             self.state.left_some = true;
         }
