@@ -1,7 +1,8 @@
 //! Walks a function and keeps the [`Ranges`] true of the current place.
 
 use super::{Atom, Interval, Linear, Ranges};
-use crate::ir::walk::{Rewriter, deeper, for_each_stmt};
+use crate::analysis::changes::assigned_in;
+use crate::ir::walk::{Rewriter, deeper};
 use crate::ir::*;
 
 /// A rewrite that asks about ranges. It calls these methods where it would call `parts` and `args`.
@@ -128,11 +129,9 @@ impl Ranges {
 
     /// A `var` that a loop or a branch assigns may have any value where paths join.
     fn forget_assigned(&mut self, ir: &Arena, stmt: &Stmt) {
-        for_each_stmt(std::slice::from_ref(stmt), &mut |inner| {
-            if let StmtKind::Assign { var, .. } = inner.kind {
-                self.forget(ir, var);
-            }
-        });
+        for var in assigned_in(std::slice::from_ref(stmt)) {
+            self.forget(ir, var);
+        }
     }
 }
 
