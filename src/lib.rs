@@ -18,6 +18,7 @@ mod cli;
 mod diagnostic;
 mod engine;
 mod files;
+mod growth;
 mod halide;
 mod ir;
 mod json;

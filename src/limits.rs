@@ -2,6 +2,12 @@
 
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 128 << 20;
+/// A parsed file's size in expression nodes, with each statement counted as the nodes that take as much memory.
+pub const PROGRAM_SIZE: usize = 60_000_000;
+/// Tokens in a Halide dump.
+pub const DUMP_TOKENS: usize = 30_000_000;
+/// Values in a JSON text.
+pub const JSON_VALUES: usize = 16_000_000;
 /// Blocks within blocks.
 pub const BLOCK_DEPTH: usize = 2_000;
 /// The height of an expression's tree, to which each bracket, `let ... in` and operator of a chain adds one.

@@ -56,8 +56,7 @@ impl Checker<'_> {
             let (ty, kind) = param_var(param);
             (ir::Var { name: self.text(param.name).into(), ty, kind, span: param.name }, param.default.is_some())
         };
-        let signature =
-            Signature { name: func.name, params: func.params.iter().map(|param| describe(param)).collect(), returns };
+        let signature = Signature { name: func.name, params: func.params.iter().map(describe).collect(), returns };
         let function = Function { returns, ..Function::new(self.text(func.name).into(), func.name) };
         if let Some(&old) = self.function_ids.get(&function.name) {
             self.check_replacement(old, &signature, program);
@@ -124,7 +123,7 @@ impl Checker<'_> {
     }
 
     /// Names are bound before any extent is checked, so an extent may use any parameter or size name.
-    pub(super) fn params(&mut self, params: &[Box<tree::Param>]) -> Vec<Param> {
+    pub(super) fn params(&mut self, params: &[tree::Param]) -> Vec<Param> {
         let defaults: Vec<_> = params.iter().map(|param| self.default(param)).collect();
         let vars: Vec<_> = params.iter().map(|param| self.param_var(param, params.len())).collect();
         let size_names = |checker: &mut Self, param: &tree::Param| -> Vec<Option<ir::VarId>> {

@@ -1,7 +1,7 @@
 //! Respells a dump, a line at a time, as tokens that the grammar of .hir accepts. They keep their places in the dump.
 
 use super::{Lowered, malformed};
-use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, Source, Span, words::grouped};
 use crate::ir::{Scalar, Type};
 use crate::limits;
 use crate::syntax::Spanned;
@@ -24,7 +24,12 @@ pub fn respell(source: &Source) -> Lowered<Vec<Spanned>> {
         let span = source.span(range);
         (span.start, token, span.end)
     };
-    let all: Vec<Spanned> = tokens(&source.text).filter(|(token, _)| *token != Comment).map(spanned).collect();
+    let mut rest = tokens(&source.text).filter(|(token, _)| *token != Comment).map(spanned);
+    let all: Vec<Spanned> = rest.by_ref().take(limits::DUMP_TOKENS).collect();
+    if let Some((start, _, end)) = rest.next() {
+        let message = format!("the dump has more tokens than the limit of {}", grouped(limits::DUMP_TOKENS as u64));
+        return Err(Diagnostic::error(Code::Limit, message).label(Span::new(start, end), "too long from here on"));
+    }
     let mut writer =
         Writer { source, out: Vec::with_capacity(all.len()), open: vec![], in_predicate: false, blocks: 0 };
     all.split(|token| token.1 == Newline).filter(|line| !line.is_empty()).try_for_each(|line| writer.line(line))?;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::{BinaryOp, Builtin, FuncId, Reduction, Shuffle, Type, UnaryOp};
 use crate::diagnostic::Span;
+use crate::growth::push_sparingly;
 
 /// A spelling, a string or a comment.
 pub type Text = Arc<str>;
@@ -244,7 +245,7 @@ impl Arena {
         let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u16);
         self.traits |= traits;
         args.iter().for_each(|&arg| self.args.push(arg));
-        self.exprs.push(Expr { op, ty, span, effects, traits, first_arg, arg_count });
+        push_sparingly(&mut self.exprs, Expr { op, ty, span, effects, traits, first_arg, arg_count });
         ExprId(self.exprs.len() as u32 - 1)
     }
 

@@ -152,6 +152,10 @@ impl Parser<'_> {
         if depth > DEPTH {
             return Err(self.error(Code::Limit, format!("this JSON is nested more deeply than the limit of {DEPTH}")));
         }
+        if self.document.nodes.len() == limits::JSON_VALUES {
+            let limit = words::grouped(limits::JSON_VALUES as u64);
+            return Err(self.error(Code::Limit, format!("this JSON has more values than the limit of {limit}")));
+        }
         let (id, start) = (Id(self.document.nodes.len()), self.lexer.span().start);
         self.document.nodes.push(Node { value: Value::Null, range: start..start, parent });
         let value = match first {

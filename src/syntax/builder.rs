@@ -8,21 +8,40 @@ use std::cell::Cell;
 
 use super::token::Literal;
 use super::tree::*;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::{BinaryOp, UnaryOp};
+use crate::limits;
 
 /// How many parts a rule has left on one of the stacks.
 pub type Count = u32;
 
+/// The weight of a comment or a simple statement, and of one that defines a name or has a block.
+const PLAIN: usize = 3;
+const DEFINITION: usize = 8;
+
 pub struct Builder<'a> {
     /// Its statements are the stack of statements.
-    pub tree: Tree,
-    pub errors: Vec<ParseError>,
-    /// Shared with the token source, which dries up after too many.
+    tree: Tree,
+    errors: Vec<ParseError>,
+    /// Shared with the token source, which dries up after too many, or when the program is too large.
     error_count: &'a Cell<usize>,
     blocks: Vec<Block>,
     items: Vec<ExprId>,
     params: Vec<Param>,
+    /// What all but the expressions add to the program's size.
+    weight: usize,
+    too_large_at: Option<Span>,
+}
+
+/// The memory that a statement takes here and in the IR, in expression nodes.
+fn weight(kind: &StmtKind) -> usize {
+    match kind {
+        StmtKind::Func(func) => 24 + DEFINITION * func.params.len(),
+        StmtKind::If { arms, .. } => DEFINITION * arms.len(),
+        StmtKind::Let { .. } | StmtKind::Allocate { .. } => DEFINITION,
+        StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::Block(..) => DEFINITION,
+        _ => PLAIN,
+    }
 }
 
 fn last<T>(stack: &mut Vec<T>, count: Count) -> impl Iterator<Item = T> {
@@ -31,7 +50,31 @@ fn last<T>(stack: &mut Vec<T>, count: Count) -> impl Iterator<Item = T> {
 
 impl<'a> Builder<'a> {
     pub fn new(error_count: &'a Cell<usize>) -> Self {
-        Builder { tree: Tree::default(), errors: vec![], error_count, blocks: vec![], items: vec![], params: vec![] }
+        let (tree, errors, blocks, items, params) = Default::default();
+        Builder { tree, errors, error_count, blocks, items, params, weight: 0, too_large_at: None }
+    }
+
+    /// The tree and the syntax errors, unless the program is past the limit.
+    pub fn finish(mut self, comments: Vec<Span>) -> Result<(Tree, Vec<ParseError>), Diagnostic> {
+        comments.iter().for_each(|&comment| self.weigh(PLAIN, comment));
+        if let Some(span) = self.too_large_at {
+            let limit = words::grouped(limits::PROGRAM_SIZE as u64);
+            let error =
+                Diagnostic::error(Code::Limit, format!("the program is larger than the limit of {limit} nodes"));
+            return Err(error.label(span, "too large from here on"));
+        }
+        // Spare room in a large tree may be the room that the IR needs.
+        self.tree.exprs.shrink_to_fit();
+        self.tree.statements.shrink_to_fit();
+        Ok((Tree { comments, ..self.tree }, self.errors))
+    }
+
+    fn weigh(&mut self, weight: usize, span: Span) {
+        self.weight += weight;
+        if self.weight + self.tree.exprs.len() > limits::PROGRAM_SIZE {
+            self.too_large_at.get_or_insert(span);
+            self.error_count.set(usize::MAX);
+        }
     }
 
     pub fn report(&mut self, error: ParseError) {
@@ -45,7 +88,10 @@ impl<'a> Builder<'a> {
 
     /// Gives the latest statement its place.
     pub fn place_statement(&mut self, span: Span) {
-        self.tree.statements.last_mut().into_iter().for_each(|stmt| stmt.span = span);
+        let stmt = self.tree.statements.last_mut().expect("the rule has a statement");
+        stmt.span = span;
+        let weight = weight(&stmt.kind);
+        self.weigh(weight, span);
     }
 
     pub fn block(&mut self, statements: Count, span: Span) {

@@ -30,9 +30,8 @@ pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
     let mut builder = Builder::new(&error_count);
     let tokens = stream.by_ref().take_while(|_| error_count.get() <= limits::ERRORS * 4);
     let result = grammar::FileParser::new().parse(&mut builder, tokens);
-    let Builder { mut tree, mut errors, .. } = builder;
+    let (tree, mut errors) = builder.finish(stream.comments)?;
     errors.extend(result.err().filter(|_| !stream.gave_up));
-    tree.comments = stream.comments;
     if errors.is_empty() && stream.errors.is_empty() {
         return Ok(tree);
     }
@@ -52,14 +51,15 @@ pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
     Err(all)
 }
 
-/// The tree of tokens that another reader has prepared, or the place of the first that does not fit.
-pub fn parse_tokens(tokens: Vec<Spanned>) -> Result<tree::Tree, Span> {
+/// The tree of tokens that another reader has prepared. `misfit` words the error for the first that does not fit.
+pub fn parse_tokens(tokens: Vec<Spanned>, misfit: impl FnOnce(Span) -> Diagnostic) -> Result<tree::Tree, Diagnostic> {
     let error_count = Cell::new(0);
     let mut builder = Builder::new(&error_count);
     let result =
         grammar::FileParser::new().parse(&mut builder, tokens.into_iter().take_while(|_| error_count.get() == 0));
-    match (builder.errors.into_iter().next(), result) {
-        (None, Ok(())) => Ok(builder.tree),
-        (Some(error), _) | (None, Err(error)) => Err(errors::place(&error)),
+    let (tree, errors) = builder.finish(vec![])?;
+    match (errors.into_iter().next(), result) {
+        (None, Ok(())) => Ok(tree),
+        (Some(error), _) | (None, Err(error)) => Err(misfit(errors::place(&error))),
     }
 }

@@ -9,6 +9,7 @@ mod stmt;
 
 use super::bytecode::{Bytecode, Cost, Instr, Pc, Reg, Routine, Service, Site, VectorOp};
 use crate::diagnostic::Span;
+use crate::growth::push_sparingly;
 use crate::ir::walk::PerVar;
 use crate::ir::{Arena, Extent, Function, Program, VarId, VarKind};
 
@@ -138,8 +139,9 @@ impl<'c, 'p> Compiler<'c, 'p> {
 
     fn emit(&mut self, instr: Instr, cost: Cost, span: Span) -> &mut Site {
         let pc = self.code.instrs.len();
-        self.code.instrs.push(instr);
-        self.code.sites.push(Site { span, cost, subject: None, access: None, innermost_loop: self.innermost_loop });
+        push_sparingly(&mut self.code.instrs, instr);
+        let site = Site { span, cost, subject: None, access: None, innermost_loop: self.innermost_loop };
+        push_sparingly(&mut self.code.sites, site);
         &mut self.code.sites[pc]
     }
 
