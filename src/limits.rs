@@ -3,7 +3,7 @@
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 128 << 20;
 /// A parsed file's size in expression nodes, with each statement counted as the nodes that take as much memory.
-pub const PROGRAM_SIZE: usize = 60_000_000;
+pub const PROGRAM_SIZE: usize = 52_000_000;
 /// Tokens in a Halide dump.
 pub const DUMP_TOKENS: usize = 30_000_000;
 /// Values in a JSON text.

@@ -15,8 +15,8 @@ use crate::limits;
 /// How many parts a rule has left on one of the stacks.
 pub type Count = u32;
 
-/// The weight of a comment or a simple statement, and of one that defines a name or has a block.
-const PLAIN: usize = 3;
+/// The weight of a comment, and of a statement that defines a name or has a block.
+const COMMENT: usize = 3;
 const DEFINITION: usize = 8;
 
 pub struct Builder<'a> {
@@ -40,7 +40,7 @@ fn weight(kind: &StmtKind) -> usize {
         StmtKind::If { arms, .. } => DEFINITION * arms.len(),
         StmtKind::Let { .. } | StmtKind::Allocate { .. } => DEFINITION,
         StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::Block(..) => DEFINITION,
-        _ => PLAIN,
+        _ => 2,
     }
 }
 
@@ -56,7 +56,7 @@ impl<'a> Builder<'a> {
 
     /// The tree and the syntax errors, unless the program is past the limit.
     pub fn finish(mut self, comments: Vec<Span>) -> Result<(Tree, Vec<ParseError>), Diagnostic> {
-        comments.iter().for_each(|&comment| self.weigh(PLAIN, comment));
+        comments.iter().for_each(|&comment| self.weigh(COMMENT, comment));
         if let Some(span) = self.too_large_at {
             let limit = words::grouped(limits::PROGRAM_SIZE as u64);
             let error =
