@@ -119,8 +119,10 @@ fn a_message_does_not_name_a_buffer() {
 
 #[test]
 fn a_signature_that_could_not_be_read_back_is_mended_or_refused() {
-    let renamed = import(&dump("blur").replace("func blur (", "func − ("), 0, &[]).stdout;
-    agrees("blur", "p.hir", &renamed, &[]);
+    for name in ["−", "print", "assert", "attr", "min"] {
+        let renamed = import(&dump("blur").replace("func blur (", &format!("func {name} (")), 0, &[]).stdout;
+        agrees("blur", "p.hir", &renamed, &[]);
+    }
     let clash = dump("strided_tuple").replace("tuple (samples, ", "tuple (parts.0.extent.0, ");
     assert_mentions(&import(&clash, 1, &[]).stderr, &["`parts.0.extent.0`"]);
 }

@@ -14,7 +14,7 @@ mod stmt;
 
 use rustc_hash::FxHashMap;
 
-pub use self::call::built_in_names;
+pub use self::call::{built_in_names, is_reserved};
 use self::notes::Notes;
 use self::scope::Scope;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};

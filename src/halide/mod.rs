@@ -158,7 +158,8 @@ fn spelling(name: &str) -> Text {
 
 /// A function would hide the built-in of its name.
 fn function_name(name: &str) -> Text {
-    if intrinsic::Intrinsic::named(name).is_some() { format!("{name}_").into() } else { spelling(name) }
+    let is_taken = intrinsic::Intrinsic::named(name).is_some() || crate::check::is_reserved(name);
+    if is_taken { format!("{name}_").into() } else { spelling(name) }
 }
 
 impl<'a> Lowering<'a> {
