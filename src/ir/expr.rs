@@ -310,7 +310,8 @@ impl Arena {
 
     /// A literal or a name, as if it were written at another place.
     pub fn at(&mut self, leaf: ExprId, span: Span) -> ExprId {
-        self.exprs.push(Expr { span, ..self[leaf] });
+        let node = Expr { span, ..self[leaf] };
+        push_sparingly(&mut self.exprs, node);
         ExprId(self.exprs.len() as u32 - 1)
     }
 

@@ -144,3 +144,35 @@ fn scalar_operations_agree() {
 fn vector_operations_agree() {
     compare_operations(|position| [3, 4, 8][(position + seeds().start as usize) % 3]);
 }
+
+/// Each program is a run of vector stores that the engine may join, with something in about half that forbids it.
+#[test]
+fn neighbouring_stores() {
+    let text = |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = String::from("func main(n: int32) {\nlet i = n % 4\n");
+        for name in ["a", "b"] {
+            text += &format!("allocate {name}[uint8 * 24]\nfor (k, 0, 24) {{ {name}[k] = uint8(k*k + n) }}\n");
+        }
+        let alias = random.choice(["b", "b", "a"]).unwrap();
+        text += &format!("let p = {alias}\n");
+        for _ in 0..12 {
+            let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+            let target = pick(&["@", "i + @", "i + @", "i + 2*@", "int32(a[3] % 4) + @"]);
+            let buffer = pick(&["a", "a", "b", "p"]);
+            let source = pick(&[target, target, "@", "i + #", "1 + @"]);
+            let other =
+                pick(&["3", "@", "x2(b[i])", "x2(a[i + 2])", "x2(a[3])", "x2(p[i + 3])", "uint8x2(ramp(@, 3, 2))"]);
+            let store = format!(
+                "a[ramp({target}, 1, 2)] = {buffer}[ramp({source}, 1, 2)] {} {other}\n",
+                pick(&["+", "^", "/"])
+            );
+            for at in [2, 4, 6, 8] {
+                text += &store.replace('@', &at.to_string()).replace('#', &(at - 1).to_string());
+            }
+            text += "print(a[ramp(0, 1, 24)])\n";
+        }
+        text + "}"
+    };
+    compare_programs(text, &["verify-ssa"]);
+}

@@ -9,6 +9,7 @@ mod builtins;
 mod expr;
 mod function;
 mod helpers;
+mod join;
 mod loops;
 mod plan;
 mod spelling;
@@ -21,6 +22,7 @@ mod widths;
 use rustc_hash::FxHashMap;
 
 use self::helpers::Helpers;
+pub use self::join::joined;
 use self::survey::Survey;
 use super::toolchain::ESSENTIAL_FLAGS;
 use crate::diagnostic::{Code, Diagnostic};
