@@ -10,7 +10,7 @@ use crate::ir::*;
 
 /// The program with its stores joined, up to the width of this machine's registers.
 pub fn joined(program: &Program) -> Program {
-    let (survey, mut joined) = (Survey::of(program), program.clone());
+    let (survey, mut joined) = (Survey::without_bounds(program), program.clone());
     for (function, facts) in joined.functions.iter_mut().zip(&survey.functions) {
         Join { facts }.function(function);
     }

@@ -91,6 +91,15 @@ fn note_usage(ir: &Arena, block: &Block, depth: usize, usage: &mut PerVar<Usage>
 
 impl Survey {
     pub fn of(program: &Program) -> Survey {
+        let mut survey = Survey::without_bounds(program);
+        for (facts, function) in survey.functions.iter_mut().zip(&program.functions) {
+            facts.bounds = bounds(function);
+        }
+        survey
+    }
+
+    /// All but what takes a range analysis.
+    pub fn without_bounds(program: &Program) -> Survey {
         let graph = CallGraph::of(program);
         let usages = Vec::from_iter(program.functions.iter().map(|function| {
             let mut usage = PerVar::default();
@@ -105,7 +114,7 @@ impl Survey {
                 .any(|each| each.may_dangle && (each.is_a_value || each.depth.is_none()))
         });
         let facts = |(id, (usage, _)): (FuncId, &(PerVar<Usage>, _))| {
-            let mut facts = Facts { bounds: bounds(&program[id]), ..Facts::default() };
+            let mut facts = Facts::default();
             facts.place_buffers(&program[id], usage, graph.is_called(id), frees_indirectly);
             facts
         };
