@@ -1,7 +1,6 @@
 //! What a statement, such as a whole loop, may change: the variables that it assigns and the memory that it writes.
 
-use rustc_hash::FxHashMap;
-
+use super::nest_log::{NestLog, Stretch};
 use super::points_to::{Graph, Region};
 use crate::diagnostic::Span;
 use crate::ir::*;
@@ -22,57 +21,55 @@ pub struct Write {
     pub span: Span,
 }
 
-#[derive(Default)]
-pub struct Changes {
-    pub assigned: FxHashMap<VarId, Span>,
-    pub written: FxHashMap<Region, Vec<Write>>,
+/// Each assignment, under its `var`.
+pub type Assignments = NestLog<VarId, Span>;
+/// Each write, under each region that it may touch.
+pub type Writes = NestLog<Region, Write>;
+
+impl Assignments {
+    /// See [`NestLog::enter`].
+    pub fn of(&mut self, stmt: &Stmt) -> Stretch {
+        self.enter(stmt, |stmt, log| {
+            if let StmtKind::Assign { var, .. } = stmt.kind {
+                log.push((var, stmt.span));
+            }
+        })
+    }
 }
 
-impl Changes {
-    /// Those of the statement's operands, and of all the statements in it.
-    pub fn of(ir: &Arena, graph: &Graph, stmt: &Stmt) -> Changes {
-        let mut changes = Changes::default();
-        walk::for_each_stmt(std::slice::from_ref(stmt), &mut |stmt| {
+impl Writes {
+    /// See [`NestLog::enter`]. The calls in the statement's operands count too.
+    pub fn of(&mut self, ir: &Arena, graph: &Graph, stmt: &Stmt) -> Stretch {
+        self.enter(stmt, |stmt, log| {
+            let mut record = |regions: &[Region], span: Span, kind: &dyn Fn() -> WriteKind| {
+                log.extend(regions.iter().map(|&region| (region, Write { kind: kind(), span })));
+            };
             ir.for_each_in_operands(Traits::CALLS, stmt, |expr| {
                 if let Op::Call(_) = ir[expr].op {
-                    changes.record(&graph.writes(ir, expr), || WriteKind::Call, ir[expr].span);
+                    record(&graph.writes(ir, expr), ir[expr].span, &|| WriteKind::Call);
                 }
             });
             match &stmt.kind {
-                StmtKind::Assign { var, .. } => _ = changes.assigned.entry(*var).or_insert(stmt.span),
-                StmtKind::Free(buffer) => changes.record(&graph.writes_through(*buffer), || WriteKind::Free, stmt.span),
+                StmtKind::Free(buffer) => record(&graph.writes_through(*buffer), stmt.span, &|| WriteKind::Free),
                 StmtKind::Store(Store { buffer, indices, target, .. }) => {
                     let kind = || WriteKind::Store { buffer: *buffer, indices: Exprs::from_slice(indices) };
-                    changes.record(&graph.writes_through(*buffer), kind, *target);
+                    record(&graph.writes_through(*buffer), *target, &kind);
                 }
                 _ => {}
             }
-        });
-        changes
+        })
     }
 
-    fn record(&mut self, regions: &[Region], kind: impl Fn() -> WriteKind, span: Span) {
-        for &region in regions {
-            let writes = self.written.entry(region).or_default();
-            if writes.len() <= STORES_COMPARED {
-                writes.push(Write { kind: kind(), span });
-            }
-        }
-    }
-
-    /// A write that the load or call may see.
-    pub fn writer_of(&self, ir: &Arena, graph: &Graph, reader: ExprId) -> Option<&Write> {
+    /// A write in the stretch that the load or call may see.
+    pub fn seen_by(&self, stretch: Stretch, ir: &Arena, graph: &Graph, reader: ExprId) -> Option<&Write> {
         let misses = |write: &Write| match (&write.kind, ir[reader].op) {
             (WriteKind::Store { buffer, indices }, Op::Load { buffer: loaded, .. }) => {
                 *buffer == loaded && super::bounds::are_apart(ir, indices, ir.load_parts(reader).0)
             }
             _ => false,
         };
-        graph
-            .reads(ir, reader)
-            .iter()
-            .filter_map(|region| self.written.get(region))
-            .find_map(|writes| writes.iter().find(|write| !misses(write)).or(writes.get(STORES_COMPARED)))
+        let may_hit = |&(compared, write): &(usize, &Write)| compared == STORES_COMPARED || !misses(write);
+        graph.reads(ir, reader).iter().find_map(|&region| Some(self.under(stretch, region).enumerate().find(may_hit)?.1))
     }
 }
 

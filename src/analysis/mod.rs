@@ -12,6 +12,7 @@ pub mod flow;
 pub mod lifetimes;
 pub mod liveness;
 pub mod loops;
+pub mod nest_log;
 pub mod numbering;
 pub mod phi;
 pub mod points_to;

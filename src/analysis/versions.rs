@@ -1,13 +1,15 @@
 //! For a pass that walks a function in order: whether a `var` may have been assigned since some earlier point.
 
+use super::changes::Assignments;
 use crate::diagnostic::Span;
-use crate::ir::walk::{self, PerVar};
+use crate::ir::walk::PerVar;
 use crate::ir::{Arena, ExprId, Stmt, StmtKind, Traits, VarId, VarKind};
 
 /// Two reads of a `var` at the same version, one of which is in the scope of the other's `let`, have the same value.
 #[derive(Default)]
 pub struct Versions {
     latest: PerVar<(u32, Span)>,
+    assignments: Assignments,
 }
 
 impl Versions {
@@ -30,10 +32,13 @@ impl Versions {
         self.latest[var].1
     }
 
-    /// Call this before looking into a statement. What a loop assigns has changed by its second iteration.
+    /// Call this before looking into any statement. What a loop assigns has changed by its second iteration.
     pub fn enter(&mut self, stmt: &Stmt) {
+        let inside = self.assignments.of(stmt);
         if stmt.is_loop() {
-            walk::for_each_stmt(std::slice::from_ref(stmt), &mut |inner| self.leave(inner));
+            for &(var, span) in self.assignments.firsts(inside) {
+                self.latest[var] = (self.latest[var].0 + 1, span);
+            }
         }
     }
 

@@ -6,14 +6,16 @@ use rustc_hash::FxHashMap;
 
 use super::joins::Join;
 use super::*;
-use crate::ir::walk::{self, PerVar, deeper};
+use crate::analysis::changes::Assignments;
+use crate::analysis::nest_log::Stretch;
+use crate::ir::walk::{PerVar, deeper};
 use crate::ir::*;
 
 /// The graph, and whether the budget sufficed. With no budget, the graph is the coarse one.
 pub fn flow(function: &Function, budget: Option<usize>) -> (Flow, bool) {
     let flow = Flow { nodes: vec![Node::Merge(Nodes::new()), Node::Given], steps: vec![], is_coarse: budget.is_none() };
-    let (current, depths, scopes, loops) = Default::default();
-    let mut builder = Builder { ir: &function.ir, flow, here: GIVEN, current, depths, scopes, loops, budget };
+    let (current, depths, scopes, loops, assignments) = Default::default();
+    let mut builder = Builder { ir: &function.ir, flow, here: GIVEN, current, depths, scopes, loops, assignments, budget };
     builder.block(&function.body);
     (builder.flow, builder.budget.is_some())
 }
@@ -29,6 +31,7 @@ pub struct Builder<'a> {
     /// For each enclosing branch or loop body, the outer variables that it has assigned, with their old values.
     pub scopes: Vec<FxHashMap<VarId, Option<NodeId>>>,
     loops: Vec<Exits>,
+    assignments: Assignments,
     pub budget: Option<usize>,
 }
 
@@ -81,9 +84,9 @@ impl Builder<'_> {
     }
 
     fn stmt(&mut self, stmt: &Stmt) {
-        let at = self.flow.steps.len();
+        let (at, inside) = (self.flow.steps.len(), self.assignments.of(stmt));
         // The condition of a `while` sees what its body assigns, but the bounds of a `for` do not.
-        let carried = matches!(stmt.kind, StmtKind::While { .. }).then(|| self.carry(stmt));
+        let carried = matches!(stmt.kind, StmtKind::While { .. }).then(|| self.carry(inside));
         let operands: Nodes = stmt.operands().into_iter().map(|operand| self.expr(operand, at)).collect();
         let target = stmt.target().filter(|_| !matches!(stmt.kind, StmtKind::Assign { .. }));
         let (target, is_reached) = (target.map(|var| self.value_of(var)), self.here != NEVER);
@@ -100,7 +103,7 @@ impl Builder<'_> {
             }
             StmtKind::If { arms, otherwise } => self.branches(arms, &operands, otherwise),
             StmtKind::For(header) => {
-                let carried = self.carry(stmt);
+                let carried = self.carry(inside);
                 self.repeat(&header.body, &carried, operands[1], self.here);
             }
             StmtKind::While { condition, body } => {
@@ -153,17 +156,17 @@ impl Builder<'_> {
     }
 
     /// Gives each outer variable that a loop assigns a merge, to which [`Self::repeat`] adds the later iterations.
-    fn carry(&mut self, stmt: &Stmt) -> BTreeMap<VarId, NodeId> {
+    fn carry(&mut self, inside: Stretch) -> BTreeMap<VarId, NodeId> {
         let mut carried = BTreeMap::new();
         if self.budget.is_some() {
-            walk::for_each_stmt(std::slice::from_ref(stmt), &mut |inner| {
+            let assigned = Vec::from_iter(self.assignments.firsts(inside).map(|assignment| assignment.0));
+            for var in assigned {
                 if self.spend(1)
-                    && let StmtKind::Assign { var, .. } = inner.kind
                     && let Some(first) = self.current[var]
                 {
-                    carried.entry(var).or_insert_with(|| self.add(Node::Merge(Nodes::from_slice(&[first]))));
+                    carried.insert(var, self.add(Node::Merge(Nodes::from_slice(&[first]))));
                 }
-            });
+            }
         }
         carried.iter().for_each(|(&var, &merge)| self.assign(var, merge));
         carried

@@ -51,7 +51,7 @@ pub enum Access {
 }
 
 /// A part of memory. A read can see a write only if their regions have one in common.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Region {
     Class(ObjectId),
     /// Written by name, and possibly read through [`UNKNOWN`].

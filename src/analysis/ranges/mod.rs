@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::linear::{Atom, Interval, Linear};
 pub use self::walk::{Event, Informed, visit};
+use super::changes::Assignments;
 use crate::ir::walk::PerVar;
 use crate::ir::*;
 
@@ -78,6 +79,7 @@ pub struct Ranges {
     values: PerVar<Option<Linear>>,
     extents: FxHashMap<VarId, Vec<Linear>>,
     trail: Vec<Undo>,
+    assignments: Assignments,
 }
 
 impl Ranges {

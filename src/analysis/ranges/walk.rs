@@ -1,7 +1,7 @@
 //! Walks a function and keeps the [`Ranges`] true of the current place.
 
 use super::{Atom, Interval, Linear, Ranges};
-use crate::analysis::changes::assigned_in;
+use crate::analysis::nest_log::Stretch;
 use crate::ir::walk::{Rewriter, deeper};
 use crate::ir::*;
 
@@ -16,12 +16,12 @@ pub trait Informed: Rewriter {
     fn entered(&mut self, _: &Arena, _: &Loop, _: Atom) {}
 
     fn informed_parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
-        let start = self.ranges().mark();
+        let (start, inside) = (self.ranges().mark(), self.ranges().assignments.of(stmt));
         match &mut stmt.kind {
-            StmtKind::If { .. } => return branches(self, ir, stmt),
+            StmtKind::If { .. } => return branches(self, ir, stmt, inside),
             StmtKind::While { .. } => {
                 self.reached(ir, stmt);
-                self.ranges().forget_assigned(ir, stmt);
+                self.ranges().forget_assigned(ir, inside);
                 self.header(ir, stmt);
                 self.ranges().assume(ir, stmt.operands()[0], true);
             }
@@ -37,12 +37,12 @@ pub trait Informed: Rewriter {
         }
         if let StmtKind::For(header) = &stmt.kind {
             let count = self.ranges().enter_loop(ir, header);
-            self.ranges().forget_assigned(ir, stmt);
+            self.ranges().forget_assigned(ir, inside);
             self.entered(ir, header, count);
         }
         stmt.blocks_mut().into_iter().for_each(|body| self.block(ir, body));
         self.ranges().restore(start);
-        self.ranges().forget_assigned(ir, stmt);
+        self.ranges().forget_assigned(ir, inside);
     }
 
     /// An operand that may be skipped is rewritten knowing that it was not.
@@ -67,7 +67,7 @@ pub trait Informed: Rewriter {
     }
 }
 
-fn branches(client: &mut impl Informed, ir: &mut Arena, stmt: &mut Stmt) {
+fn branches(client: &mut impl Informed, ir: &mut Arena, stmt: &mut Stmt, inside: Stretch) {
     client.reached(ir, stmt);
     let StmtKind::If { arms, otherwise } = &mut stmt.kind else { return };
     // As long as no arm can reach what follows the statement, its condition is false there.
@@ -86,7 +86,7 @@ fn branches(client: &mut impl Informed, ir: &mut Arena, stmt: &mut Stmt) {
     }
     client.block(ir, otherwise);
     client.ranges().restore(lasting);
-    client.ranges().forget_assigned(ir, stmt);
+    client.ranges().forget_assigned(ir, inside);
 }
 
 impl Ranges {
@@ -128,8 +128,8 @@ impl Ranges {
     }
 
     /// A `var` that a loop or a branch assigns may have any value where paths join.
-    fn forget_assigned(&mut self, ir: &Arena, stmt: &Stmt) {
-        for var in assigned_in(std::slice::from_ref(stmt)) {
+    fn forget_assigned(&mut self, ir: &Arena, inside: Stretch) {
+        for var in Vec::from_iter(self.assignments.firsts(inside).map(|assignment| assignment.0)) {
             self.forget(ir, var);
         }
     }

@@ -9,6 +9,8 @@ const LONG_CHAIN: usize = 4;
 
 /// A statement's line is broken if it is longer than the first of these, into lines of at most the second.
 const LONG_LINE: (usize, usize) = (100, 76);
+/// Deeper indentation does not count towards a line's length, or each operand would get a line of its own.
+const COUNTED_DEPTH: usize = 20;
 
 /// What the text around an expression says about its type. It decides whether a literal needs a prefix.
 #[derive(Clone, Copy)]
@@ -76,7 +78,7 @@ impl Printer<'_> {
 
     /// The value that ends a statement. If it is a long chain such as a sum, it goes on over several lines.
     pub(super) fn value(&mut self, value: ExprId) -> &mut Self {
-        let line_start = self.text.bytes().rposition(|byte| byte == b'\n').map_or(0, |at| at + 1);
+        let line_start = self.text.rfind('\n').map_or(0, |at| at + 1) + 2 * self.depth.saturating_sub(COUNTED_DEPTH);
         self.chain = Some(value);
         self.breaks.clear();
         self.expr(value, Place::TYPED);
@@ -89,7 +91,7 @@ impl Printer<'_> {
             if start > 0 && width + end - start > LONG_LINE.1 {
                 self.text.truncate(self.text.trim_end().len());
                 self.put("\n").indent().put("  ");
-                width = 2 * self.depth + 2;
+                width = 2 * self.depth.min(COUNTED_DEPTH) + 2;
             }
             self.put(&line[start..end]);
             (start, width) = (end, width + end - start);

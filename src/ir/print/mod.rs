@@ -143,7 +143,10 @@ impl Printer<'_> {
     }
 
     fn indent(&mut self) -> &mut Self {
-        self.text.extend(std::iter::repeat_n("  ", self.depth));
+        const SPACES: &str = "                                                                ";
+        let width = 2 * self.depth;
+        (0..width / SPACES.len()).for_each(|_| self.text.push_str(SPACES));
+        self.text.push_str(&SPACES[..width % SPACES.len()]);
         self
     }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::key::{Forms, Key, Number, Packed, Version};
 use super::memory::{Element, Memory};
-use crate::analysis::changes::Changes;
+use crate::analysis::changes::Writes;
 use crate::analysis::points_to::Graph;
 use crate::analysis::versions::Versions;
 use crate::diagnostic::{Diagnostic, Span};
@@ -99,6 +99,7 @@ struct State {
     /// The value of each name but a `var`, once it is known.
     variables: PerVar<Option<Value>>,
     versions: Versions,
+    writes: Writes,
     memory: Memory,
     position: u32,
     left_some: bool,
@@ -129,7 +130,7 @@ impl Planner<'_> {
         }
         let is_while = matches!(stmt.kind, StmtKind::While { .. });
         if is_while {
-            self.enter_loop(stmt);
+            self.enter(stmt);
         }
         let operands = if let StmtKind::Call(call) = stmt.kind { ir.args(call) } else { &operands[..] };
         let may_move = |position: usize| match stmt.kind {
@@ -148,7 +149,7 @@ impl Planner<'_> {
             &StmtKind::Let { var, .. } if ir[var].kind == VarKind::Let => self.define(var, values[0], last),
             StmtKind::Store(store) => self.store(store, &values, (!has_effects).then_some(last)),
             StmtKind::Free(buffer) => self.state.memory.write(&self.aliases.writes_through(*buffer), None, stmt.span),
-            StmtKind::For(_) => self.enter_loop(stmt),
+            StmtKind::For(_) | StmtKind::If { .. } | StmtKind::Block { .. } => self.enter(stmt),
             _ => self.state.versions.leave(stmt),
         }
         if stmt.has_blocks() {
@@ -157,11 +158,13 @@ impl Planner<'_> {
     }
 
     /// What a loop changes has changed by its second iteration.
-    fn enter_loop(&mut self, stmt: &Stmt) {
-        self.state.versions.enter(stmt);
-        let mut written: Vec<_> = Changes::of(self.ir, self.aliases, stmt).written.into_iter().collect();
-        written.sort_by_key(|(_, writes)| writes[0].span);
-        written.into_iter().for_each(|(region, writes)| self.state.memory.write(&[region], None, writes[0].span));
+    fn enter(&mut self, stmt: &Stmt) {
+        let State { versions, writes, memory, .. } = &mut self.state;
+        versions.enter(stmt);
+        let inside = writes.of(self.ir, self.aliases, stmt);
+        if stmt.is_loop() {
+            writes.firsts(inside).for_each(|(region, write)| memory.write(&[*region], None, write.span));
+        }
     }
 
     /// The calls of a statement count as having written before any of its loads.

@@ -38,8 +38,9 @@ mod speculation;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::nest::{Frame, Level};
+use self::nest::{Changes, Frame, Level};
 use super::{Context, Verdict};
+use crate::analysis::changes::{Assignments, Writes};
 use crate::analysis::numbering::{Number, Numbering};
 use crate::analysis::points_to::Graph;
 use crate::diagnostic::{Diagnostic, Span};
@@ -50,7 +51,7 @@ use crate::ir::*;
 pub fn run(program: &mut Program, context: &mut Context) {
     let freed = safe_loads::freed_types(program);
     context.with_graphs(program, |function, aliases, context| {
-        let (frames, levels, numbering, shared, sharing_log, plan) = Default::default();
+        let (frames, assignments, writes, levels, numbering, shared, sharing_log, plan) = Default::default();
         let (names, safe_loads) = (FreshNames::of(function), safe_loads::of(function, &freed));
         let mut licm = Licm {
             aliases,
@@ -58,6 +59,8 @@ pub fn run(program: &mut Program, context: &mut Context) {
             names,
             safe_loads,
             frames,
+            assignments,
+            writes,
             levels,
             numbering,
             shared,
@@ -77,7 +80,9 @@ struct Licm<'a> {
     safe_loads: FxHashSet<ExprId>,
     /// The loops around the current statement, outermost first.
     frames: Vec<Frame>,
-    /// Where each variable is defined, once its `let` has moved.
+    assignments: Assignments,
+    writes: Writes,
+    /// The outermost level at which each variable has the value that it has here.
     levels: PerVar<Level>,
     numbering: Numbering,
     /// The bindings made so far that are still in scope, and whose values cannot have changed.
@@ -103,8 +108,9 @@ impl Rewriter for Licm<'_> {
     fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
         let here = self.frames.len();
         stmt.binder().into_iter().for_each(|var| self.levels[var] = here);
+        let changes = Changes { assigned: self.assignments.of(&stmt), written: self.writes.of(ir, self.aliases, &stmt) };
         match &mut stmt.kind {
-            StmtKind::For(_) | StmtKind::While { .. } => return self.rewrite_loop(ir, stmt, out),
+            StmtKind::For(_) | StmtKind::While { .. } => return self.rewrite_loop(ir, stmt, changes, out),
             StmtKind::Let { var, value } if here > 0 && ir[*var].kind == VarKind::Let => {
                 let level = self.plan_operand(ir, *value);
                 *value = self.place_operand(ir, *value, level);
@@ -141,13 +147,14 @@ impl Rewriter for Licm<'_> {
 }
 
 impl Licm<'_> {
-    fn rewrite_loop(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
-        let frame = Frame::new(ir, self.aliases, &stmt, self.frames.last());
+    fn rewrite_loop(&mut self, ir: &mut Arena, mut stmt: Stmt, changes: Changes, out: &mut Block) {
+        let frame = Frame::new(ir, &stmt, changes, self.frames.last());
         if let StmtKind::For(header) = &mut stmt.kind {
             (header.min, header.extent) = (self.expr(ir, header.min), self.expr(ir, header.extent));
             self.levels[header.var] = self.frames.len() + 1;
         }
         self.frames.push(frame);
+        self.pin_assigned(changes);
         let outer = self.branch.take();
         if let StmtKind::While { condition, .. } = &mut stmt.kind {
             *condition = self.expr(ir, *condition);
@@ -157,6 +164,7 @@ impl Licm<'_> {
         self.branch = outer;
 
         let Some(frame) = self.frames.pop() else { return };
+        self.pin_assigned(changes);
         for (number, var) in frame.lasting {
             self.shared.entry(number).or_insert_with(|| {
                 self.sharing_log.push(number);
@@ -180,7 +188,7 @@ impl Licm<'_> {
     fn plan_node(&mut self, ir: &Arena, expr: ExprId, branch: Option<Span>) -> Level {
         match ir[expr].op {
             Op::Const(_) => 0,
-            Op::Var(var) => self.level_of(ir, var),
+            Op::Var(var) => self.levels[var],
             _ => deeper(|| self.plan_compound(ir, expr, branch)),
         }
     }
@@ -189,7 +197,7 @@ impl Licm<'_> {
         let (here, slot) = (self.frames.len(), self.plan.len());
         self.plan.push((here, false));
         let (op, args) = ir.view(expr);
-        let mut level = op.variable().map_or(0, |var| self.level_of(ir, var));
+        let mut level = op.variable().map_or(0, |var| self.levels[var]);
         let lazy_test = ir.is_lazy(expr).then(|| ir[args[0]].span);
         for (position, &arg) in args.iter().enumerate() {
             let branch = lazy_test.filter(|_| position > 0).or(branch);

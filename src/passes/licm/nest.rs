@@ -3,9 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Licm;
-use crate::analysis::changes::Changes;
+use crate::analysis::nest_log::Stretch;
 use crate::analysis::numbering::Number;
-use crate::analysis::points_to::Graph;
 use crate::diagnostic::Span;
 use crate::ir::*;
 
@@ -20,6 +19,13 @@ pub enum Entry {
     IfTrue(ExprId),
     /// The test cannot be evaluated a second time.
     Unknown,
+}
+
+/// The parts of the two logs that belong to one loop.
+#[derive(Clone, Copy)]
+pub struct Changes {
+    pub assigned: Stretch,
+    pub written: Stretch,
 }
 
 pub struct Frame {
@@ -47,7 +53,7 @@ fn is_gpu_loop(stmt: &Stmt) -> bool {
 }
 
 impl Frame {
-    pub fn new(ir: &Arena, aliases: &Graph, stmt: &Stmt, outer: Option<&Frame>) -> Frame {
+    pub fn new(ir: &Arena, stmt: &Stmt, changes: Changes, outer: Option<&Frame>) -> Frame {
         let level = outer.map_or(1, |outer| outer.level + 1);
         let is_shader = matches!(&stmt.kind, StmtKind::For(header) if matches!(header.device.as_deref(), Some("GLSL" | "OpenGLCompute")));
         let in_gpu_loop = is_gpu_loop(stmt) || outer.is_some_and(|outer| outer.in_gpu_loop);
@@ -60,7 +66,7 @@ impl Frame {
         let asserting = bounds.into_iter().find(|&bound| ir[bound].effects.contains(Effects::ASSERTS));
         Frame {
             header: stmt.span,
-            changes: Changes::of(ir, aliases, stmt),
+            changes,
             // A `while`'s condition is evaluated at least once.
             entry: Entry::Always,
             way_out: asserting.map(|bound| ir[bound].span),
@@ -96,14 +102,9 @@ impl Frame {
 }
 
 impl Licm<'_> {
-    /// The outermost level at which the variable has the value that it has here.
-    #[inline(always)]
-    pub(super) fn level_of(&self, ir: &Arena, var: VarId) -> Level {
-        if ir[var].kind != VarKind::Mutable {
-            return self.levels[var];
-        }
-        // A loop assigns whatever the loops in it do.
-        self.levels[var].max(self.frames.partition_point(|frame| frame.changes.assigned.contains_key(&var)))
+    /// Call this on entering a loop and on leaving it: a loop assigns whatever the loops in it do.
+    pub(super) fn pin_assigned(&mut self, changes: Changes) {
+        self.assignments.firsts(changes.assigned).for_each(|&(var, _)| self.levels[var] = self.frames.len());
     }
 
     /// The first level, from `level` inwards, at which the devices allow code.

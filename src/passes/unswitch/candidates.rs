@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 
 use super::Unswitch;
-use crate::analysis::changes::Changes;
+use crate::analysis::changes::{Assignments, Writes};
 use crate::analysis::loops::{self, Varying};
+use crate::analysis::nest_log::Stretch;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::walk::deeper;
 use crate::ir::*;
@@ -101,13 +102,20 @@ impl Unswitch<'_> {
         let mut tests = Tests { ir, enters_loops, way_out: None, found: vec![] };
         tests.block(stmt.blocks()[0], true, None);
         let varying = LazyCell::new(|| Varying::of(stmt));
-        let changes = LazyCell::new(|| Changes::of(ir, self.aliases, stmt));
+        let assigned = LazyCell::new(|| {
+            let mut log = Assignments::default();
+            (log.of(stmt), log)
+        });
+        let written = LazyCell::new(|| {
+            let mut log = Writes::default();
+            (log.of(ir, self.aliases, stmt), log)
+        });
         let judge = |(test, is_own, obstacle): (ExprId, bool, Option<Span>)| {
             let needs_guard = match varying.read_by(ir, test) {
                 _ if ir.as_const(test).is_some() => return None,
-                Some((var, _)) => Err(Refusal::Assigned { by: *changes.assigned.get(&var)? }),
+                Some((var, _)) => Err(Refusal::Assigned { by: *assigned.1.under(assigned.0, var).next()? }),
                 None if ir[test].effects.is_empty() => Ok(false),
-                None => self.may_speculate(ir, stmt, &changes, test, is_own, obstacle),
+                None => self.may_speculate(ir, stmt, &written, test, is_own, obstacle),
             };
             Some(Candidate { test, is_own, needs_guard })
         };
@@ -119,7 +127,7 @@ impl Unswitch<'_> {
         &self,
         ir: &Arena,
         stmt: &Stmt,
-        changes: &Changes,
+        (inside, writes): &(Stretch, Writes),
         test: ExprId,
         is_own: bool,
         obstacle: Option<Span>,
@@ -130,7 +138,7 @@ impl Unswitch<'_> {
         let (mut writer, mut is_safe) = (None, is_own);
         ir.search(test, |node| {
             if !ir.own_effects(ir[node].op).is_empty() {
-                writer = writer.or_else(|| changes.writer_of(ir, self.aliases, node));
+                writer = writer.or_else(|| writes.seen_by(*inside, ir, self.aliases, node));
                 is_safe &= self.safe_loads.contains(&node);
             }
             true
