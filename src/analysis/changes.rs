@@ -69,7 +69,10 @@ impl Writes {
             _ => false,
         };
         let may_hit = |&(compared, write): &(usize, &Write)| compared == STORES_COMPARED || !misses(write);
-        graph.reads(ir, reader).iter().find_map(|&region| Some(self.under(stretch, region).enumerate().find(may_hit)?.1))
+        graph
+            .reads(ir, reader)
+            .iter()
+            .find_map(|&region| Some(self.under(stretch, region).enumerate().find(may_hit)?.1))
     }
 }
 

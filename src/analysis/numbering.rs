@@ -8,6 +8,17 @@ use crate::ir::{Arena, ExprId, Op, Type};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Number(u32);
 
+/// Most nodes are names and small literals. They need no table, since these ranges of numbers are kept for them.
+const FIRST_VARIABLE: u32 = 1 << 31;
+const FIRST_LITERAL: u32 = 3 << 30;
+
+/// The number that is kept for an int32 literal, if there is one.
+#[inline]
+pub fn of_small_literal(op: Op, ty: Type) -> Option<u32> {
+    let (Op::Const(bits), Type::INT32) = (op, ty) else { return None };
+    FIRST_LITERAL.checked_add(bits.get().try_into().ok()?)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Node {
@@ -45,6 +56,8 @@ impl Numbering {
     #[inline]
     pub fn node(&mut self, op: Op, ty: Type, args: &[Number], version: u32) -> Number {
         let args = match *args {
+            [] if let (Op::Var(var), 0) = (op, version) => return Number(FIRST_VARIABLE + var.index() as u32),
+            [] if let Some(number) = of_small_literal(op, ty) => return Number(number),
             [] => [Number(0); 2],
             [only] => [only, Number(0)],
             [first, second, ref rest @ ..] => [first, rest.iter().fold(second, |a, &b| self.intern(Key::Pair(a, b)))],

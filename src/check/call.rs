@@ -126,7 +126,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<ExprId> {
         let condition = self.value(args[0], None);
-        let mut branches = self.alike(args[1], args[2], wanted, name)?;
+        let mut branches: [ExprId; 2] = self.alike(args[1], args[2], wanted, name)?.into();
         let (condition, lanes) = (condition?, self.require(Class::Bools, condition?, name)?.lanes);
         if self.bareness(args[1]).is_some() && self.bareness(args[2]).is_some() {
             branches = branches.map(|branch| widen(&mut self.ir, branch, lanes));
@@ -154,7 +154,7 @@ impl Checker<'_> {
     }
 
     fn ramp(&mut self, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
-        let [base, stride] = self.alike(args[0], args[1], None, "ramp")?;
+        let (base, stride) = self.alike(args[0], args[1], None, "ramp")?;
         self.require(Class::Numbers, base, "ramp")?;
         let count = self.tree[self.tree.without_parens(args[2])].span;
         let digits = Scalar::U16.read(self.text(count)).map_or(String::new(), |lanes| lanes.to_string());

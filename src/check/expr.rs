@@ -162,7 +162,7 @@ impl Checker<'_> {
             let error = Diagnostic::error(Code::OtherLanguage, "comparisons do not chain").label(span, "this has two");
             return self.fail(error.help("write `a < b && b < c`"));
         }
-        let [a, b] = self.alike(left, right, None, op.symbol())?;
+        let (a, b) = self.alike(left, right, None, op.symbol())?;
         self.require(op.operands(), a, op.symbol())?;
         Some(self.ir.binary(op, a, b, span))
     }
@@ -198,28 +198,25 @@ impl Checker<'_> {
         right: tree::ExprId,
         wanted: Option<Type>,
         operator: &str,
-    ) -> Option<[ExprId; 2]> {
-        let [a, b] = match (self.bareness(left), self.bareness(right)) {
+    ) -> Option<(ExprId, ExprId)> {
+        let (a, b) = match (self.bareness(left), self.bareness(right)) {
             (Some(first), Some(second)) => {
                 let wanted = wanted.or(own_type(first.max(second)));
                 let [a, b] = [self.value(left, wanted), self.value(right, wanted)];
                 let lanes = self.ir.widest(&[a?, b?]);
-                [widen(&mut self.ir, a?, lanes), widen(&mut self.ir, b?, lanes)]
+                (widen(&mut self.ir, a?, lanes), widen(&mut self.ir, b?, lanes))
             }
             (Some(_), None) => {
                 let b = self.value(right, None)?;
-                [self.value(left, Some(self.ir[b].ty))?, b]
+                (self.value(left, Some(self.ir[b].ty))?, b)
             }
             (None, Some(_)) => {
                 let a = self.value(left, None)?;
-                [a, self.value(right, Some(self.ir[a].ty))?]
+                (a, self.value(right, Some(self.ir[a].ty))?)
             }
-            (None, None) => {
-                let [a, b] = [self.value(left, None), self.value(right, None)];
-                [a?, b?]
-            }
+            (None, None) => self.value(left, None).zip(self.value(right, None))?,
         };
-        if self.ir[a].ty == self.ir[b].ty { Some([a, b]) } else { self.unlike([(left, a), (right, b)], operator) }
+        if self.ir[a].ty == self.ir[b].ty { Some((a, b)) } else { self.unlike([(left, a), (right, b)], operator) }
     }
 
     #[cold]

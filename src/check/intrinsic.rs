@@ -26,7 +26,7 @@ impl Checker<'_> {
                 return self.fail(error.help("give the program's function another name"));
             }
             Intrinsic::Builtin(builtin, float) => self.lane_wise_operands(builtin.row().typing, float, name, args)?,
-            Intrinsic::Binary(_) => Exprs::from_slice(&self.alike(args[0], args[1], None, name)?),
+            Intrinsic::Binary(_) => Exprs::from_slice(&<[_; 2]>::from(self.alike(args[0], args[1], None, name)?)),
             _ => {
                 let checked: Vec<_> = args.iter().map(|&arg| self.value(arg, None)).collect();
                 checked.into_iter().collect::<Option<_>>()?

@@ -2,7 +2,7 @@
 
 use super::{Lowered, malformed};
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words::grouped};
-use crate::ir::{Scalar, Type};
+use crate::ir::Scalar;
 use crate::limits;
 use crate::syntax::Spanned;
 use crate::syntax::token::{Literal, Token, Token::*, tokens};
@@ -91,7 +91,7 @@ impl Writer<'_> {
                 for &token in rest {
                     let is_parameter = !matches!(token.1, OpenParen | CloseParen | Comma | OpenBrace);
                     self.push(if is_parameter { Name } else { token.1 }, token);
-                    self.invent(if is_parameter { &[Colon, Type(Type::INT32)] } else { &[] });
+                    self.invent(if is_parameter { &[Colon, Type(Scalar::I32)] } else { &[] });
                 }
             }
             _ => self.statement(line, is_keyword)?,
@@ -119,7 +119,7 @@ impl Writer<'_> {
                     rest = &after[length..];
                     let is_needed = previous == Less && rest.first().is_some_and(|next| next.1 == Greater)
                         || is_allocation && previous == OpenBracket;
-                    self.invent(if is_needed { &[Type(const { Type::of(Scalar::U64) })] } else { &[] });
+                    self.invent(if is_needed { &[Type(Scalar::U64)] } else { &[] });
                 }
                 OpenParen | OpenBracket => {
                     self.open.push((self.out.len(), std::mem::take(&mut self.in_predicate)));
@@ -153,7 +153,7 @@ impl Writer<'_> {
                 Name if self.word(*token) == "streaming" && after.first().is_some_and(|next| is_word(next.1)) => {}
                 Invalid if let Some((digits, scalar)) = suffixed(self.word(*token)) => {
                     let (start, end) = (token.0, token.0 + digits.len() as u32);
-                    self.out.extend([OpenParen, Type(Type::of(scalar)), CloseParen].map(|token| (start, token, start)));
+                    self.out.extend([OpenParen, Type(scalar), CloseParen].map(|token| (start, token, start)));
                     self.out.push((start, Literal(Literal::Integer), end));
                 }
                 Allocate | Free | Loop(_) | Predicate | Produce | Consume if is_first && starts_with_keyword => {

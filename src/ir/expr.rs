@@ -12,8 +12,8 @@ use super::{BinaryOp, Builtin, FuncId, Reduction, Shuffle, Type, UnaryOp};
 use crate::diagnostic::Span;
 use crate::growth::push_sparingly;
 
-/// A spelling, a string or a comment.
-pub type Text = Arc<str>;
+/// A spelling, a string or a comment. A short one is kept in place, and a long one is shared by its copies.
+pub type Text = lean_string::LeanString;
 /// A short list of expressions.
 pub type Exprs = SmallVec<[ExprId; 4]>;
 

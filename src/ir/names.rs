@@ -42,7 +42,7 @@ impl FreshNames {
             self.next_temporary += 1;
         }
         self.next_temporary += 1;
-        ["t", itoa::Buffer::new().format(self.next_temporary - 1)].concat().into()
+        Text::from("t") + itoa::Buffer::new().format(self.next_temporary - 1)
     }
 
     pub fn temporary(&mut self, ir: &mut Arena, ty: Type, span: Span) -> VarId {

@@ -22,8 +22,8 @@ impl Arena {
             [] => expr,
             // Most nodes have two, and need no list.
             [a, b] => {
-                let args = deeper(|| [replace(self, a), replace(self, b)]);
-                if args == [a, b] { expr } else { self.add(self[expr].op, &args, self[expr].ty, self[expr].span) }
+                let (x, y) = deeper(|| (replace(self, a), replace(self, b)));
+                if (x, y) == (a, b) { expr } else { self.add(self[expr].op, &[x, y], self[expr].ty, self[expr].span) }
             }
             ref args => {
                 let mut args = Exprs::from_slice(args);

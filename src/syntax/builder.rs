@@ -6,10 +6,10 @@
 
 use std::cell::Cell;
 
-use super::token::Literal;
+use super::token::{Literal, spelled_type};
 use super::tree::*;
-use crate::diagnostic::{Code, Diagnostic, Span, words};
-use crate::ir::{BinaryOp, UnaryOp};
+use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
+use crate::ir::{BinaryOp, Scalar, UnaryOp};
 use crate::limits;
 
 /// How many parts a rule has left on one of the stacks.
@@ -20,6 +20,7 @@ const COMMENT: usize = 3;
 const DEFINITION: usize = 8;
 
 pub struct Builder<'a> {
+    source: &'a Source,
     /// Its statements are the stack of statements.
     tree: Tree,
     errors: Vec<ParseError>,
@@ -27,6 +28,7 @@ pub struct Builder<'a> {
     error_count: &'a Cell<usize>,
     blocks: Vec<Block>,
     items: Vec<ExprId>,
+    bindings: Vec<Binding>,
     params: Vec<Param>,
     /// What all but the expressions add to the program's size.
     weight: usize,
@@ -49,9 +51,9 @@ fn last<T>(stack: &mut Vec<T>, count: Count) -> impl Iterator<Item = T> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(error_count: &'a Cell<usize>) -> Self {
-        let (tree, errors, blocks, items, params) = Default::default();
-        Builder { tree, errors, error_count, blocks, items, params, weight: 0, too_large_at: None }
+    pub fn new(source: &'a Source, error_count: &'a Cell<usize>) -> Self {
+        let (tree, errors, blocks, items, bindings, params) = Default::default();
+        Builder { source, tree, errors, error_count, blocks, items, bindings, params, weight: 0, too_large_at: None }
     }
 
     /// The tree and the syntax errors, unless the program is past the limit.
@@ -160,8 +162,18 @@ impl<'a> Builder<'a> {
         self.add(ExprKind::Call(list), name.start, end)
     }
 
-    pub fn let_in(&mut self, binding: Binding, body: ExprId, start: u32, end: u32) -> ExprId {
-        self.tree.bindings.push(binding);
+    pub fn binding(&mut self, binding: Binding) {
+        self.bindings.push(binding);
+    }
+
+    /// A `let` or `var` statement of the latest binding.
+    pub fn definition(&mut self, mutable: bool) {
+        let binding = self.bindings.pop().expect("the rule has a binding");
+        self.statement(StmtKind::Let { binding, mutable });
+    }
+
+    pub fn let_in(&mut self, body: ExprId, start: u32, end: u32) -> ExprId {
+        self.tree.bindings.extend(self.bindings.pop());
         self.add(ExprKind::Let(self.tree.bindings.len() as u32 - 1, body), start, end)
     }
 
@@ -171,6 +183,10 @@ impl<'a> Builder<'a> {
             _ => ExprKind::Unary(UnaryOp::Neg, operand),
         };
         self.add(kind, start, end)
+    }
+
+    pub fn type_name(&self, scalar: Scalar, span: Span) -> TypeName {
+        TypeName { ty: spelled_type(scalar, self.source.slice(span)), span }
     }
 
     pub fn reference(&self, element: TypeName, span: Span) -> TypeName {

@@ -10,13 +10,19 @@ mod unclosed;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, missing_docs)]
-    grammar,
-    "/hir.rs"
+    strict,
+    "/strict/hir.rs"
+);
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, missing_docs)]
+    recovering,
+    "/recovering/hir.rs"
 );
 
 use std::cell::Cell;
 
 use self::builder::Builder;
+use self::stream::Stream;
 pub use stream::Spanned;
 pub use unclosed::is_incomplete;
 
@@ -24,17 +30,28 @@ use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::limits;
 
 /// The tree, or every syntax error, in the order of the text.
+///
+/// Being able to recover makes each entry on a parser's stack several times as large. So the parser that can is used
+/// only once the other has found an error.
 pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
-    let mut stream = stream::Stream::new(source);
-    let error_count = Cell::new(0);
-    let mut builder = Builder::new(&error_count);
-    let tokens = stream.by_ref().take_while(|_| error_count.get() <= limits::ERRORS * 4);
-    let result = grammar::FileParser::new().parse(&mut builder, tokens);
-    let (tree, mut errors) = builder.finish(stream.comments)?;
-    errors.extend(result.err().filter(|_| !stream.gave_up));
-    if errors.is_empty() && stream.errors.is_empty() {
+    let (mut stream, error_count) = (Stream::new(source), Cell::new(0));
+    let mut builder = Builder::new(source, &error_count);
+    let result = strict::FileParser::new().parse(&mut builder, stream.by_ref().take_while(|_| error_count.get() == 0));
+    let (tree, _) = builder.finish(stream.comments)?;
+    if result.is_ok() && stream.errors.is_empty() {
         return Ok(tree);
     }
+    drop(tree);
+    Err(all_errors(source).unwrap_or_else(|too_large| vec![too_large]))
+}
+
+fn all_errors(source: &Source) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let (mut stream, error_count) = (Stream::new(source), Cell::new(0));
+    let mut builder = Builder::new(source, &error_count);
+    let tokens = stream.by_ref().take_while(|_| error_count.get() <= limits::ERRORS * 4);
+    let result = recovering::FileParser::new().parse(&mut builder, tokens);
+    let (_, mut errors) = builder.finish(stream.comments)?;
+    errors.extend(result.err().filter(|_| !stream.gave_up));
 
     // One error a line: a second is usually an echo of the first. An open bracket explains most of what follows it.
     let mut all = stream.errors;
@@ -48,18 +65,19 @@ pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
     let line = |error: &Diagnostic| source.line_of(error.span().start.max(source.base));
     all.sort_by_key(|error| (line(error), rank(error)));
     all.dedup_by_key(|error| line(error));
-    Err(all)
+    Ok(all)
 }
 
 /// The tree of tokens that another reader has prepared. `misfit` words the error for the first that does not fit.
-pub fn parse_tokens(tokens: Vec<Spanned>, misfit: impl FnOnce(Span) -> Diagnostic) -> Result<tree::Tree, Diagnostic> {
+pub fn parse_tokens(
+    source: &Source,
+    tokens: Vec<Spanned>,
+    misfit: impl FnOnce(Span) -> Diagnostic,
+) -> Result<tree::Tree, Diagnostic> {
     let error_count = Cell::new(0);
-    let mut builder = Builder::new(&error_count);
+    let mut builder = Builder::new(source, &error_count);
     let result =
-        grammar::FileParser::new().parse(&mut builder, tokens.into_iter().take_while(|_| error_count.get() == 0));
-    let (tree, errors) = builder.finish(vec![])?;
-    match (errors.into_iter().next(), result) {
-        (None, Ok(())) => Ok(tree),
-        (Some(error), _) | (None, Err(error)) => Err(misfit(errors::place(&error))),
-    }
+        strict::FileParser::new().parse(&mut builder, tokens.into_iter().take_while(|_| error_count.get() == 0));
+    let (tree, _) = builder.finish(vec![])?;
+    result.map(|()| tree).map_err(|error| misfit(errors::place(&error)))
 }

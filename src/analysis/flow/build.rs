@@ -15,7 +15,8 @@ use crate::ir::*;
 pub fn flow(function: &Function, budget: Option<usize>) -> (Flow, bool) {
     let flow = Flow { nodes: vec![Node::Merge(Nodes::new()), Node::Given], steps: vec![], is_coarse: budget.is_none() };
     let (current, depths, scopes, loops, assignments) = Default::default();
-    let mut builder = Builder { ir: &function.ir, flow, here: GIVEN, current, depths, scopes, loops, assignments, budget };
+    let mut builder =
+        Builder { ir: &function.ir, flow, here: GIVEN, current, depths, scopes, loops, assignments, budget };
     builder.block(&function.body);
     (builder.flow, builder.budget.is_some())
 }

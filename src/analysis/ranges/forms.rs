@@ -48,7 +48,7 @@ impl Ranges {
         let mut arg = |position: usize| self.form_to(ir, args[position], depth - 1);
         let form = match op {
             Op::Const(bits) if is_integral(ty) => Some(ty.scalar.integer(bits.get()).into()),
-            Op::Var(var) => Some(self.values[var].clone().unwrap_or_else(|| self.forget(ir, var))),
+            Op::Var(var) => Some(self.current(var).unwrap_or_else(|| self.forget(ir, var))),
             Op::Load { .. } | Op::Call(_) | Op::New => None,
             _ if depth == 0 => None,
             Op::Let(var) => {

@@ -65,7 +65,7 @@ enum Undo {
     Atom,
     Interval(Atom, Interval),
     Fact(Atom),
-    Value(VarId, Option<Linear>),
+    Value(VarId, Option<u32>),
 }
 
 /// A point that [`Ranges::restore`] can go back to.
@@ -76,7 +76,9 @@ pub struct Mark(usize);
 pub struct Ranges {
     atoms: Vec<Knowledge>,
     by_meaning: FxHashMap<Meaning, Atom>,
-    values: PerVar<Option<Linear>>,
+    /// The position in `forms` of each variable's form.
+    values: PerVar<Option<u32>>,
+    forms: Vec<Linear>,
     extents: FxHashMap<VarId, Vec<Linear>>,
     trail: Vec<Undo>,
     assignments: Assignments,
@@ -119,7 +121,10 @@ impl Ranges {
                 }
                 Undo::Interval(atom, interval) => self.atoms[atom.0 as usize].interval = interval,
                 Undo::Fact(atom) => _ = self.atoms[atom.0 as usize].facts.pop(),
-                Undo::Value(var, value) => self.values[var] = value,
+                Undo::Value(var, value) => {
+                    self.values[var] = value;
+                    self.forms.pop();
+                }
             }
         }
     }
@@ -147,13 +152,13 @@ impl Ranges {
 
     /// The exact form of a variable. One that nothing is known of gets an atom.
     pub fn variable(&mut self, ir: &Arena, var: VarId) -> Linear {
-        let form = self.values[var].clone().unwrap_or_else(|| self.forget(ir, var));
+        let form = self.current(var).unwrap_or_else(|| self.forget(ir, var));
         self.make_exact(form, ir[var].ty)
     }
 
     /// The form of the variable of a loop around this place. It may wrap.
     pub fn loop_form(&self, var: VarId) -> Linear {
-        self.values[var].clone().unwrap_or_default()
+        self.current(var).unwrap_or_default()
     }
 
     /// An atom's bounds, its meaning, and the facts whose last atom it is.
@@ -170,7 +175,12 @@ impl Ranges {
     }
 
     fn set(&mut self, var: VarId, form: Linear) {
-        self.trail.push(Undo::Value(var, self.values[var].replace(form)));
+        self.trail.push(Undo::Value(var, self.values[var].replace(self.forms.len() as u32)));
+        self.forms.push(form);
+    }
+
+    fn current(&self, var: VarId) -> Option<Linear> {
+        self.values[var].map(|position| self.forms[position as usize].clone())
     }
 
     /// A run that gets past the making of a buffer had no negative extent.

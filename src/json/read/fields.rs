@@ -5,7 +5,7 @@ use crate::diagnostic::words;
 use crate::ir::Type;
 use crate::json::document::{Id, Value};
 use crate::limits;
-use crate::syntax::token::{Token, tokens};
+use crate::syntax::token::{Token, spelled_type, tokens};
 
 /// The token that `text` is, if it is exactly one.
 pub fn only_token(text: &str) -> Option<Token> {
@@ -84,8 +84,8 @@ impl<'a> Reader<'a> {
         let (id, text) = self.string(object, key)?;
         let mut inner = text;
         for refs in 0..=limits::REF_DEPTH {
-            if let Some(Token::Type(ty)) = only_token(inner) {
-                return Ok(Type { refs, ..ty });
+            if let Some(Token::Type(scalar)) = only_token(inner) {
+                return Ok(Type { refs, ..spelled_type(scalar, inner) });
             }
             inner = inner.strip_prefix("ref<").and_then(|rest| rest.strip_suffix('>')).unwrap_or_default();
         }

@@ -32,16 +32,15 @@ pub struct Forms(FxHashMap<(Op, Type, Version), u64>);
 
 impl Forms {
     /// The operators have the numbers below this one. Their arguments decide their type.
-    const INT32_LITERAL: u64 = 1 << 8;
+    const FIRST: u64 = 1 << 8;
 
     #[inline(always)]
     pub fn pack(&mut self, key: Key) -> Packed {
         let args = u64::from(key.args[0]) << 32 | u64::from(key.args[1]);
         match key.op {
             Op::Binary(op) => Packed { form: (op as u8).into(), args },
-            Op::Const(bits) if key.ty == Type::INT32 => Packed { form: Self::INT32_LITERAL, args: bits.get() },
             op => {
-                let next = Self::INT32_LITERAL + 1 + self.0.len() as u64;
+                let next = Self::FIRST + self.0.len() as u64;
                 Packed { form: *self.0.entry((op, key.ty, key.version)).or_insert(next), args }
             }
         }

@@ -75,7 +75,12 @@ impl Rewriter for Reuse<'_> {
             Some(&(position, edit)) if position == self.position => self.apply(ir, expr, edit),
             _ => {
                 self.position += 1;
-                if ir.is_leaf(expr) { expr } else { self.args(ir, expr) }
+                match ir.is_leaf(expr) {
+                    // Later passes are much quicker if the nodes that stay lie together, and not among dead ones.
+                    true if self.plan.drops_much => ir.at(expr, ir[expr].span),
+                    true => expr,
+                    false => ir.map_args(expr, |ir, arg| self.expr(ir, arg)),
+                }
             }
         }
     }
@@ -110,7 +115,7 @@ impl Reuse<'_> {
             }
             Edit::Name { origin } => {
                 self.position += 1;
-                let value = self.args(ir, expr);
+                let value = ir.map_args(expr, |ir, arg| self.expr(ir, arg));
                 let var = self.names.temporary(ir, ir[expr].ty, span);
                 self.plan.origins[origin as usize].source = Source::Name(var);
                 self.bindings.push(Stmt::define(ir, var, value));

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::key::{Forms, Key, Number, Packed, Version};
 use super::memory::{Element, Memory};
 use crate::analysis::changes::Writes;
+use crate::analysis::numbering;
 use crate::analysis::points_to::Graph;
 use crate::analysis::versions::Versions;
 use crate::diagnostic::{Diagnostic, Span};
@@ -40,16 +41,19 @@ pub struct Plan {
     pub edits: Vec<(u32, Edit)>,
     /// Whether some value could not be offered. A `let` that is put above its statement may now have it.
     pub left_some: bool,
+    /// Whether the edits remove over a quarter of the nodes.
+    pub drops_much: bool,
 }
 
 impl Plan {
     pub fn of(function: &Function, aliases: &Graph, remarks: &mut Remarks) -> Plan {
         let mut planner = Planner { ir: &function.ir, aliases, remarks, state: State::default() };
         planner.block(&function.body);
-        let State { origins, mut edits, left_some, .. } = planner.state;
-        let mut is_reused = vec![false; origins.len()];
+        let State { origins, mut edits, left_some, position: all_nodes, .. } = planner.state;
+        let (mut is_reused, mut dropped) = (vec![false; origins.len()], 0);
         for (_, edit) in &edits {
-            if let Edit::Reuse { origin, .. } = *edit {
+            if let Edit::Reuse { origin, nodes } = *edit {
+                dropped += nodes;
                 is_reused[origin as usize] = true;
             }
         }
@@ -59,7 +63,7 @@ impl Plan {
             }
         }
         edits.sort_by_key(|edit| edit.0);
-        Plan { origins, edits, left_some }
+        Plan { origins, edits, left_some, drops_much: dropped > all_nodes / 4 }
     }
 }
 
@@ -252,6 +256,9 @@ impl Planner<'_> {
         self.state.position += 1;
         match self.ir[expr].op {
             Op::Var(var) if let Some(value) = self.state.variables[var] => value,
+            op @ Op::Const(bits) if let Some(number) = numbering::of_small_literal(op, self.ir[expr].ty) => {
+                Value { number, origin: None, offset: (0, bits.get() as i32) }
+            }
             _ => self.node(expr, start, may_move),
         }
     }
@@ -263,10 +270,16 @@ impl Planner<'_> {
                 let value = self.unique(expr, start.position);
                 *self.state.variables[var].insert(value)
             }
-            (Op::Const(bits), _) => self.look_up(expr, Op::Const(bits), &[], start, may_move),
-            // The commonest case needs no list.
+            // The commonest cases need no list.
+            (op @ Op::Load { .. }, &[index]) => {
+                let value = deeper(|| self.expr(index, may_move));
+                self.look_up(expr, op, &[value], start, may_move)
+            }
             (Op::Binary(op), &[a, b]) if !ir.is_lazy(expr) => {
-                let values = deeper(|| [self.expr(a, may_move), self.expr(b, may_move)]);
+                let values = deeper(
+                    #[inline(always)]
+                    || [self.expr(a, may_move), self.expr(b, may_move)],
+                );
                 self.look_up(expr, Op::Binary(op), &values, start, may_move)
             }
             (op, _) => {

@@ -108,7 +108,8 @@ impl Rewriter for Licm<'_> {
     fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
         let here = self.frames.len();
         stmt.binder().into_iter().for_each(|var| self.levels[var] = here);
-        let changes = Changes { assigned: self.assignments.of(&stmt), written: self.writes.of(ir, self.aliases, &stmt) };
+        let changes =
+            Changes { assigned: self.assignments.of(&stmt), written: self.writes.of(ir, self.aliases, &stmt) };
         match &mut stmt.kind {
             StmtKind::For(_) | StmtKind::While { .. } => return self.rewrite_loop(ir, stmt, changes, out),
             StmtKind::Let { var, value } if here > 0 && ir[*var].kind == VarKind::Let => {

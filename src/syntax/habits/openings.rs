@@ -2,7 +2,7 @@
 
 use super::names::foreign_type;
 use super::{Advice, Statement, advise};
-use crate::syntax::token::Token;
+use crate::syntax::token::{Token, spelled_type};
 
 /// Statements that this language lacks or spells differently.
 pub fn keyword(statement: &Statement) -> Option<Advice> {
@@ -31,7 +31,7 @@ fn function(name: &str) -> Option<Advice> {
 /// The type that the words from `start` on spell in C, and the index of the token after them.
 fn c_type(statement: &Statement, start: usize) -> Option<(String, usize)> {
     let spelled = |at: usize| match statement.token(at) {
-        Token::Type(ty) => Some(ty.to_string()),
+        Token::Type(scalar) => Some(spelled_type(scalar, statement.word(at)).to_string()),
         _ => foreign_type(statement.word(at)).map(|ty| ty.to_string()),
     };
     let end = (start..).find(|&at| spelled(at).is_none())?;
