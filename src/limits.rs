@@ -30,12 +30,20 @@ pub const DEFAULT_MEMORY: u64 = 2 << 30;
 pub const INLINE_SIZE: usize = 120;
 /// Statements and expression nodes in all the copies that `unswitch` makes of one loop.
 pub const UNSWITCH_SIZE: usize = 600;
+/// Statements and expression nodes in all the copies that one run of `inline`, or of `unswitch`, makes.
+pub const COPIED: usize = 2_000_000;
+/// Bytes that the system must have to spare for each expression node, before passes or analyses start.
+pub const WORK_BYTES: usize = 256;
+/// The same, before a report.
+pub const REPORT_BYTES: usize = 2_560;
 /// Elements in a buffer that `mem2reg` turns into `var`s.
 pub const PROMOTED_ELEMENTS: usize = 16;
 /// The time that a pass in another process may take, unless `--timeout` says otherwise.
 pub const PASS_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// Bytes kept of what such a pass writes to standard error: the last ones.
 pub const PASS_LOG_BYTES: usize = 16 << 10;
+/// Levels of blocks that printed text is indented for, so that it grows with the statements and not with their depth.
+pub const INDENTED_DEPTH: usize = 50;
 /// Errors reported for one file.
 pub const ERRORS: usize = 20;
 /// Characters of a source line that a diagnostic shows.

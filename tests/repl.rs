@@ -25,6 +25,14 @@ fn an_input_ends_at_its_last_brace_whatever_is_nested_in_it() {
 }
 
 #[test]
+fn an_input_with_a_wrong_bracket_is_not_waited_on() {
+    for mistake in ["print(a[0 > 1)", "print(a[min(0, 1])", "if (true) {\nprint(1\n}", "{\nprint(1))\nprint(7)\n}"] {
+        let done = script(&format!("allocate a[int32]\n{mistake}\nprint(42)\n"));
+        assert_eq!((done.stdout.as_str(), done.stderr.matches("error").count()), ("42\n", 1), "{mistake}");
+    }
+}
+
+#[test]
 fn a_failed_input_leaves_no_trace() {
     let done =
         script("allocate a[int32 * 2]\na[5] = 1\nlet x = nope\n:frob\n:cse(x)\n:load gone.hir\n:show\n:history\n");

@@ -96,3 +96,61 @@ fn a_file_that_is_too_dense_for_memory() {
         assert_mentions(&scratch.expect(1, &["check", scratch.write(name, source)]).stderr, &["the limit of", limit]);
     }
 }
+
+#[test]
+fn a_deep_nest_prints_in_proportion_to_its_statements() {
+    let nest = format!("{}{}", "if (x > 0) { print(x + x + x)\n".repeat(1000), "}".repeat(1000));
+    let scratch = Scratch::new();
+    let text = scratch.expect(0, &["fmt", scratch.write("p.hir", in_main(&nest))]).stdout;
+    assert_eq!(text.lines().count(), 3002);
+    assert_eq!(text.lines().map(|line| line.len() - line.trim_start().len()).max(), Some(100));
+}
+
+#[test]
+fn inlining_stops_at_its_limit() {
+    let callee = format!("func f(x: int32) -> int32 {{ return x{} }}\n", " ^ x".repeat(49));
+    let scratch = Scratch::new();
+    scratch.write("p.hir", callee + &in_main(&"print(f(x))\n".repeat(20_007)));
+    let text = scratch.expect(0, &["opt", "p.hir", "-p", "inline"]).stdout;
+    assert_eq!(text.matches("print(f(x))").count(), 7);
+}
+
+#[test]
+fn unswitching_stops_at_its_limit() {
+    let tests: String = (0..4).map(|k| format!("if (x > {k}) {{ print(i{}) }}\n", " ^ i".repeat(5))).collect();
+    let scratch = Scratch::new();
+    scratch.write("p.hir", in_main(&format!("for (i, 0, 9) {{\n{tests}}}\n").repeat(5000)));
+    let text = scratch.expect(0, &["opt", "p.hir", "-p", "unswitch"]).stdout;
+    let left = text.matches("\n  for (i").count();
+    assert!((1..2500).contains(&left), "{left} loops are left");
+}
+
+#[cfg(target_os = "linux")]
+mod short_of_memory {
+    use std::process::Command;
+
+    use super::*;
+
+    /// Runs a command with 700 MB of address space, and gives its exit status and all that it wrote.
+    fn capped(scratch: &Scratch, command: &str) -> (Option<i32>, String) {
+        let line = format!("ulimit -v 700000; exec 2>&1; {command}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &line, env!("CARGO_BIN_EXE_irlang")]).current_dir(scratch.path(""));
+        let output = shell.output().unwrap();
+        (output.status.code(), String::from_utf8(output.stdout).unwrap())
+    }
+
+    #[test]
+    fn a_large_job_is_refused() {
+        let scratch = Scratch::new();
+        scratch.write("p.hir", in_main(&format!("print(x{})\n", "+x".repeat(999)).repeat(3000)));
+        assert_eq!(capped(&scratch, "$0 check p.hir").0, Some(0));
+        for job in ["run", "opt", "show live", "report", "equiv p.hir"] {
+            let (code, text) = capped(&scratch, &format!("$0 {job} p.hir"));
+            assert_eq!(code, Some(1), "{job}: {text}");
+            assert_mentions(&text, &["E0006", "the limit that the system sets"]);
+        }
+        let (_, text) = capped(&scratch, "printf ':gvn\\n:history\\n' | $0 repl p.hir");
+        assert_mentions(&text, &["E0006", "* [1] "]);
+    }
+}

@@ -18,8 +18,14 @@ pub fn refresh(program: &mut Program, calls: &CallGraph) {
         effects.set(Effects::FAULTS, effects.contains(Effects::FAULTS) || calls.is_recursive(id));
         std::mem::replace(&mut summaries[id.index()], effects) != effects
     });
-    let summaries: Arc<[Effects]> = summaries.into();
-    program.functions.iter_mut().for_each(|function| function.ir.set_callee_effects(summaries.clone()));
+    // Most passes change no summary, and then no node needs to be looked at.
+    let earlier = program.functions[0].ir.callee_effects();
+    let summaries = if **earlier == *summaries { earlier.clone() } else { summaries.into() };
+    for Function { ir, .. } in &mut program.functions {
+        if !Arc::ptr_eq(ir.callee_effects(), &summaries) {
+            ir.set_callee_effects(summaries.clone());
+        }
+    }
 }
 
 fn of_function(function: &Function, summaries: &[Effects]) -> Effects {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::Status;
 use super::args::{DumpArgs, Engine, Format, RunArgs};
 use super::terminal::{Output, inform};
+use crate::analysis::size;
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::engine::native::Native;
 use crate::engine::{Argument, Executable, Inputs, Limits, Run};
@@ -62,7 +63,11 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
     let arguments = inputs.bind(&program[entry])?;
     let (cache, is_native) = (args.cache.map(Option::unwrap_or_default), matches!(args.engine, Engine::Native));
     let stats = args.stats.or(cache.map(|_| Format::Human));
-    let original = (stats == Some(Format::Human) && !pipeline.is_empty()).then(|| program.clone());
+    let compares = stats == Some(Format::Human) && !pipeline.is_empty();
+    if compares || is_native {
+        size::check_room(&program)?;
+    }
+    let original = compares.then(|| program.clone());
     args.passes.apply(&pipeline, &mut program, sources)?;
 
     // Only the first run prints. The others, for timing and for counters, need the same inputs.

@@ -12,5 +12,5 @@ pub fn show(args: ShowArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mu
     let program = dumps.load(&args.file, sources)?;
     let inputs = Inputs { entry: args.entry, ..Inputs::default() };
     let only = inputs.entry.is_some().then(|| inputs.entry(&program)).transpose()?;
-    Ok(output.plain(&view.show(&program, only, sources, args.dot))?)
+    Ok(output.plain(&view.show(&program, only, sources, args.dot)?)?)
 }

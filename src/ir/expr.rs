@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{BinaryOp, Builtin, FuncId, Reduction, Shuffle, Type, UnaryOp};
 use crate::diagnostic::Span;
-use crate::growth::push_sparingly;
+use crate::memory::push_sparingly;
 
 /// A spelling, a string or a comment. A short one is kept in place, and a long one is shared by its copies.
 pub type Text = lean_string::LeanString;
@@ -277,6 +277,10 @@ impl Arena {
             Op::Call(callee) => self.callee_effects.get(callee.index()).copied().unwrap_or(Effects::all()),
             _ => Effects::empty(),
         }
+    }
+
+    pub fn callee_effects(&self) -> &Arc<[Effects]> {
+        &self.callee_effects
     }
 
     /// Records what each function does, and brings the nodes that call one up to date.

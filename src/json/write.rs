@@ -34,7 +34,9 @@ struct Writer<'a, 'b> {
 
 impl<'a> Writer<'a, '_> {
     fn put(&mut self, text: impl Display) -> &mut Self {
-        let _ = write!(self.text, "{text}");
+        if self.text.len() <= limits::SOURCE_BYTES {
+            let _ = write!(self.text, "{text}");
+        }
         self
     }
 
@@ -88,6 +90,9 @@ impl<'a> Writer<'a, '_> {
         self.key(key).put("[");
         self.depth += 1;
         for (index, item) in items.iter().enumerate() {
+            if self.text.len() > limits::SOURCE_BYTES {
+                break;
+            }
             self.put(if index > 0 { "," } else { "" }).new_line();
             deeper(|| write(self, item));
         }
@@ -96,7 +101,7 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn new_line(&mut self) -> &mut Self {
-        self.put("\n".to_owned() + &"  ".repeat(self.depth))
+        self.put("\n".to_owned() + &"  ".repeat(self.depth.min(limits::INDENTED_DEPTH)))
     }
 
     fn block(&mut self, key: &str, block: &'a Block) -> &mut Self {

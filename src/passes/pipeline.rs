@@ -2,6 +2,7 @@
 
 use super::runner::{self, Options, Outcome};
 use super::{Step, list};
+use crate::analysis::size;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::ir::Program;
 
@@ -70,11 +71,15 @@ impl Pipeline {
         options: Options,
         mut observe: impl FnMut(&str, &Program, Outcome),
     ) -> Result<(), Diagnostic> {
+        if !self.is_empty() {
+            size::check_room(program)?;
+        }
+        let mut calls = None;
         for Stage { steps, rounds } in &self.stages {
             // A pass finds nothing more in its own result, so a stage is done when all the others have seen that.
             let mut still_to_look = steps.len();
             for step in steps.iter().cycle().take(steps.len() * rounds) {
-                let outcome = runner::run(step, program, options, *rounds > 1)?;
+                let outcome = runner::run(step, program, &mut calls, options, *rounds > 1)?;
                 still_to_look = if outcome.may_have_changed { steps.len() - 1 } else { still_to_look - 1 };
                 observe(&step.text, program, outcome);
                 if still_to_look == 0 {

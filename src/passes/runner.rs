@@ -22,6 +22,8 @@ pub struct Context {
     pub calls: CallGraph,
     /// A pass sets this when its work may have made room for more, so that running it twice is running it once.
     pub again: bool,
+    /// How many more statements and nodes the pass may add by copying code.
+    pub may_copy: usize,
     pub assumptions: Vec<Assumption>,
     /// How long a child process may run.
     pub time_limit: Duration,
@@ -76,25 +78,36 @@ impl Outcome {
 /// After an error the program may be half rewritten: a caller that carries on works on a copy.
 ///
 /// Comparing the result with the old code takes a copy of that, so the first round does it only if `compare` is set.
-pub fn run(step: &Step, program: &mut Program, options: Options, compare: bool) -> Result<Outcome, Diagnostic> {
+/// `known_calls` carries the call graph from pass to pass for as long as nothing changes.
+pub fn run(
+    step: &Step,
+    program: &mut Program,
+    known_calls: &mut Option<CallGraph>,
+    options: Options,
+    compare: bool,
+) -> Result<Outcome, Diagnostic> {
     let started = Instant::now();
     let mut remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
     let time_limit = options.time_limit.unwrap_or(limits::PASS_TIME);
-    let (mut changed, mut assumptions) = (false, Vec::new());
+    let (mut changed, mut assumptions, mut may_copy) = (false, Vec::new(), limits::COPIED);
     for round in 0..MOST_ROUNDS {
         remarks.forget_what_was_left();
-        let calls = CallGraph::of(program);
-        effects::refresh(program, &calls);
+        let calls = known_calls.take().unwrap_or_else(|| {
+            let calls = CallGraph::of(program);
+            effects::refresh(program, &calls);
+            calls
+        });
         // Nodes never change, so a copy of the statements is a copy of the old code.
         let bodies = program.functions.iter().map(|function| function.body.clone());
         let before: Option<Vec<Block>> = (compare || round > 0).then(|| bodies.collect());
-        let mut context = Context { remarks, calls, again: false, assumptions, time_limit, replaced: None };
+        let mut context = Context { remarks, calls, again: false, may_copy, assumptions, time_limit, replaced: None };
         (step.action)(program, &mut context)?;
-        (remarks, assumptions) = (context.remarks, context.assumptions);
+        (remarks, assumptions, may_copy) = (context.remarks, context.assumptions, context.may_copy);
         let differs = |(old, new): (&Block, &Function)| !Matcher::new(&new.ir, &new.ir).block(old, &new.body);
         let any_differs = |before: Vec<Block>| before.iter().zip(&program.functions).any(differs);
         let changed_now = context.replaced.unwrap_or_else(|| before.is_none_or(any_differs));
         changed |= changed_now;
+        *known_calls = (!changed_now && context.replaced.is_none()).then_some(context.calls);
         if !(changed_now && context.again) {
             break;
         }

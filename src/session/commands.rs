@@ -177,7 +177,7 @@ impl Session {
         let view = views::find(name)?;
         // This refuses an empty session.
         self.entry(self.program())?;
-        say(view.show(self.program(), None, &self.sources, as_dot))
+        say(view.show(self.program(), None, &self.sources, as_dot)?)
     }
 
     fn why(&mut self, line: &str) -> Answer {

@@ -52,21 +52,21 @@ pub fn brace(source: &Source, end: u32) -> Diagnostic {
 
 /// Whether someone typing `text` has more to type: something is still open, or the last line carries on.
 pub fn is_incomplete(text: &str) -> bool {
-    let (mut open, mut last) = (0, Token::End);
+    let (mut open, mut last) = (Vec::new(), Token::End);
     let mut awaits_block = false;
     for (token, range) in tokens(text) {
         match token {
-            Token::OpenParen | Token::OpenBracket | Token::OpenBrace => open += 1,
-            Token::CloseParen | Token::CloseBracket | Token::CloseBrace if open == 0 => return false,
-            Token::CloseParen | Token::CloseBracket | Token::CloseBrace => open -= 1,
+            Token::OpenParen | Token::OpenBracket | Token::OpenBrace => open.push(token),
+            Token::CloseParen | Token::CloseBracket | Token::CloseBrace if open.is_empty() => return false,
+            Token::CloseParen | Token::CloseBracket | Token::CloseBrace => close(&mut open, token),
             Token::Invalid if text[range].starts_with("/*") => return true,
             Token::Comment | Token::Newline => continue,
             _ => {}
         }
         match token {
-            Token::OpenBrace if open == 1 => awaits_block = false,
+            Token::OpenBrace if open.len() == 1 => awaits_block = false,
             // A statement within brackets is complete when those close.
-            _ if open > 0 => {}
+            _ if !open.is_empty() => {}
             Token::Func | Token::Loop(_) | Token::While | Token::Else | Token::Predicate => awaits_block = true,
             Token::If => awaits_block |= last == Token::End,
             Token::Colon | Token::Equals => awaits_block = false,
@@ -76,5 +76,17 @@ pub fn is_incomplete(text: &str) -> bool {
     }
     let is_increment = text.trim_end().ends_with("++") || text.trim_end().ends_with("--");
     // A blank line hands in what there is, so that a mistake is reported and not waited on.
-    open > 0 || (awaits_block || last.continues_line() && !is_increment) && !text.ends_with('\n')
+    !open.is_empty() || (awaits_block || last.continues_line() && !is_increment) && !text.ends_with('\n')
+}
+
+/// In `f(a[1)` the `)` ends both brackets: more input cannot mend that, so it is not waited for.
+fn close(open: &mut Vec<Token>, closer: Token) {
+    use Token::*;
+    let kept = match (&open[..], closer) {
+        (_, CloseBrace) => open.iter().rposition(|&opener| opener == OpenBrace).unwrap_or(0),
+        ([.., OpenBrace], _) => open.len(),
+        ([.., OpenParen, OpenBracket], CloseParen) | ([.., OpenBracket, OpenParen], CloseBracket) => open.len() - 2,
+        _ => open.len() - 1,
+    };
+    open.truncate(kept);
 }

@@ -7,6 +7,7 @@ use super::equivalence::Pair;
 use super::input::Input;
 use crate::diagnostic::{Diagnostic, Span, words};
 use crate::engine::{Argument, Event, Executable};
+use crate::ir::Type;
 
 const SIDES: [&str; 2] = ["the first", "the second"];
 
@@ -31,6 +32,9 @@ pub(super) fn describe(pair: &Pair, input: &Input, runs: &[Behaviour; 2]) -> (Di
             let message = match &runs[1].ending {
                 Ending::Faulted(_) if agreed == b.len() => "the second program faults, and the first does not",
                 _ if a == b => "they end differently",
+                _ if runs.iter().all(|run| has_only_its_result_left(pair, run, agreed)) => {
+                    "they return different values"
+                }
                 _ => "they print different text",
             };
             (message.into(), [0, 1].map(|side| next_act(pair, side, &runs[side], agreed, &watch)), None)
@@ -46,6 +50,12 @@ pub(super) fn describe(pair: &Pair, input: &Input, runs: &[Behaviour; 2]) -> (Di
 
 type Watch<'a> = &'a dyn Fn(usize, &mut dyn FnMut(Event));
 
+/// Whether, after `agreed` bytes, the run is in the last line of its output, and that shows what it returns.
+fn has_only_its_result_left(pair: &Pair, run: &Behaviour, agreed: usize) -> bool {
+    let lines_left = run.printed[agreed..].iter().filter(|&&byte| byte == b'\n').count();
+    matches!(run.ending, Ending::Finished(_)) && pair.check.function().returns != Type::UNIT && lines_left == 1
+}
+
 /// What a run does once it has printed `agreed` bytes.
 fn next_act(pair: &Pair, side: usize, run: &Behaviour, agreed: usize, watch: Watch) -> (Span, String) {
     let (mut printed, mut found) = (0, None);
@@ -57,7 +67,8 @@ fn next_act(pair: &Pair, side: usize, run: &Behaviour, agreed: usize, watch: Wat
     });
     match (found.and_then(|(span, line)| Some((span, run.printed.get(line)?))), &run.ending) {
         (Some((span, line)), _) => {
-            (span, format!("prints `{}`", words::excerpt(String::from_utf8_lossy(line).trim_end())))
+            let verb = if has_only_its_result_left(pair, run, agreed) { "returns" } else { "prints" };
+            (span, format!("{verb} `{}`", words::excerpt(String::from_utf8_lossy(line).trim_end())))
         }
         (None, Ending::Finished(_)) => (pair.check.programs[side][pair.check.entries[side]].span, "finishes".into()),
         (None, Ending::Asserted(error) | Ending::Faulted(error) | Ending::GaveUp(error)) => {

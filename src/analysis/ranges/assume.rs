@@ -1,12 +1,17 @@
 //! What follows from a condition that is known to be true, or false.
 
-use super::forms::DEPTH;
+use super::forms::{DEPTH, is_long_chain};
 use super::{Interval, Linear, Meaning, Ranges};
 use crate::ir::*;
 
 impl Ranges {
     pub fn assume(&mut self, ir: &Arena, condition: ExprId, truth: bool) {
         self.assume_expr(ir, condition, truth, DEPTH);
+    }
+
+    /// The same, for the operands to the left of an `&&` or `||`. Of very many, only the nearest count.
+    pub(super) fn assume_so_far(&mut self, ir: &Arena, condition: ExprId, truth: bool) {
+        self.assume_expr(ir, condition, truth, if is_long_chain(ir, condition) { DEPTH / 4 } else { DEPTH });
     }
 
     fn assume_expr(&mut self, ir: &Arena, condition: ExprId, truth: bool, depth: u32) {

@@ -9,6 +9,12 @@ pub(super) const DEPTH: u32 = 24;
 
 const TRUTH: Interval = Interval { least: 0, greatest: 1 };
 
+/// Whether it is an `&&` or `||` of more operands than a question looks at. Such a chain is asked about at each link.
+pub(super) fn is_long_chain(ir: &Arena, expr: ExprId) -> bool {
+    let left = |&link: &ExprId| matches!(ir[link].op, Op::Binary(And | Or)).then(|| ir.args(link)[0]);
+    std::iter::successors(Some(expr), left).nth(DEPTH as usize + 1).is_some()
+}
+
 impl Ranges {
     /// A form that equals the expression's value.
     pub fn exact(&mut self, ir: &Arena, expr: ExprId) -> Linear {

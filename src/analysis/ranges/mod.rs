@@ -13,6 +13,8 @@ mod linear;
 mod prove;
 mod walk;
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 pub use self::linear::{Atom, Interval, Linear};
@@ -55,7 +57,7 @@ impl Meaning {
 
 struct Knowledge {
     interval: Interval,
-    meaning: Option<Box<Meaning>>,
+    meaning: Option<Rc<Meaning>>,
     /// Forms that are at least 0, and whose last atom is this one.
     facts: Vec<Linear>,
 }
@@ -75,7 +77,7 @@ pub struct Mark(usize);
 #[derive(Default)]
 pub struct Ranges {
     atoms: Vec<Knowledge>,
-    by_meaning: FxHashMap<Meaning, Atom>,
+    by_meaning: FxHashMap<Rc<Meaning>, Atom>,
     /// The position in `forms` of each variable's form.
     values: PerVar<Option<u32>>,
     forms: Vec<Linear>,
@@ -131,7 +133,7 @@ impl Ranges {
 
     /// The value of an integer or `bool` expression, if it can have only one.
     pub fn only_value(&mut self, ir: &Arena, expr: ExprId) -> Option<i128> {
-        let form = self.exact(ir, expr);
+        let form = (!forms::is_long_chain(ir, expr)).then(|| self.exact(ir, expr))?;
         self.interval(&form).single()
     }
 
@@ -202,9 +204,9 @@ impl Ranges {
     /// The one atom with this meaning, so that what is learnt of an expression holds for its twins.
     fn atom(&mut self, meaning: Meaning, interval: Interval) -> Linear {
         let atom = self.by_meaning.get(&meaning).copied().unwrap_or_else(|| {
-            let atom = self.fresh(interval);
+            let (atom, meaning) = (self.fresh(interval), Rc::new(meaning));
             self.by_meaning.insert(meaning.clone(), atom);
-            self.atoms[atom.0 as usize].meaning = Some(Box::new(meaning));
+            self.atoms[atom.0 as usize].meaning = Some(meaning);
             atom
         });
         self.narrow(atom, interval);

@@ -58,7 +58,7 @@ pub trait Informed: Rewriter {
             let mark = self.ranges().mark();
             match op {
                 Op::Let(var) => self.ranges().bind(ir, var, first),
-                _ => self.ranges().assume(ir, first, position == 2 && op != Op::Binary(BinaryOp::Or)),
+                _ => self.ranges().assume_so_far(ir, first, position == 2 && op != Op::Binary(BinaryOp::Or)),
             }
             let arg = self.expr(ir, arg);
             self.ranges().restore(mark);

@@ -21,16 +21,17 @@ pub fn count(machine: &Machine, entry: FuncId, faulted: bool) -> (Counters, Vec<
             arrivals[target as usize] += taken;
         }
     }
-    let mut unfinished = vec![0u64; code.instrs.len()];
-    unfinished[machine.pc] += u64::from(faulted);
-    machine.callers.iter().for_each(|caller| unfinished[caller.pc] += 1);
+    let mut unfinished: Vec<usize> = machine.callers.iter().map(|caller| caller.pc).collect();
+    unfinished.extend(faulted.then_some(machine.pc));
+    unfinished.sort_unstable();
+    let mut unfinished = unfinished.into_iter().peekable();
 
     let Counters { mut ops, mut loads, mut stores, mut branches, mut calls, .. } = Counters::default();
     let mut fell_through = 0;
     for (pc, (instr, site)) in code.instrs.iter().zip(&code.sites).enumerate() {
         arrivals[pc] += fell_through;
         let begun = arrivals[pc];
-        let finished = begun - unfinished[pc];
+        let finished = begun - std::iter::from_fn(|| unfinished.next_if_eq(&pc)).count() as u64;
         ops += begun * u64::from(site.cost.ops);
         branches += begun * u64::from(site.cost.branches);
         match code.access_at(pc) {

@@ -14,7 +14,7 @@ mod report;
 use std::io;
 
 use super::cache::Cache;
-use super::{Argument, CacheShape, Counters, Event, Limits, Run};
+use super::{Argument, CacheShape, Event, Limits, Run};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::ir::{FuncId, Function, Param, Program};
 use bytecode::{Bytecode, Instr, Service};
@@ -22,7 +22,8 @@ use machine::Machine;
 
 /// A program that is ready to run, any number of times.
 pub struct Executable<'p> {
-    code: Bytecode<'p>,
+    /// If there was no memory for it, each run fails with that error.
+    code: Result<Bytecode<'p>, Diagnostic>,
     cache: Option<CacheShape>,
 }
 
@@ -34,7 +35,7 @@ impl<'p> Executable<'p> {
     /// For [`Executable::watch`]. Every load and store takes the slow, general path.
     pub fn watched(program: &'p Program) -> Executable<'p> {
         let mut code = compile::compile(program);
-        for (instr, site) in code.instrs.iter_mut().zip(&code.sites) {
+        for (instr, site) in code.iter_mut().flat_map(|code| code.instrs.iter_mut().zip(&code.sites)) {
             if site.access.is_some() {
                 *instr = Instr::Service(Service::Access);
             }
@@ -77,7 +78,11 @@ impl<'p> Executable<'p> {
     /// How often each statement and `else if` began in one of this program's runs, in the order of the text.
     /// Comments are left out, and a statement that needs no code has no count.
     pub fn executions(&self, run: &Run) -> Vec<Option<u64>> {
-        self.code.statements.iter().map(|&start| run.begun.get(start? as usize).copied()).collect()
+        self.code
+            .iter()
+            .flat_map(|code| &code.statements)
+            .map(|&start| run.begun.get(start? as usize).copied())
+            .collect()
     }
 
     fn execute(
@@ -88,22 +93,20 @@ impl<'p> Executable<'p> {
         output: &mut dyn io::Write,
         watcher: Option<&mut dyn FnMut(Event)>,
     ) -> Run {
-        let function = &self.code.program[entry];
-        if let Err(mismatch) = check_arguments(function, &arguments) {
-            return Run {
-                counters: Counters::default(),
-                cache_misses: None,
-                begun: vec![],
-                arguments,
-                result: Err(mismatch),
-            };
-        }
-        let mut machine = Machine::new(&self.code, limits, output);
+        let ready = self.code.as_ref().map_err(Diagnostic::clone);
+        let code = match ready.and_then(|code| check_arguments(&code.program[entry], &arguments).map(|()| code)) {
+            Ok(code) => code,
+            Err(error) => {
+                let (counters, cache_misses, begun) = Default::default();
+                return Run { counters, cache_misses, begun, arguments, result: Err(error) };
+            }
+        };
+        let mut machine = Machine::new(code, limits, output);
         machine.heap.journal = watcher.is_some().then(Default::default);
         machine.watcher = watcher.map(|watcher| watcher as &mut dyn FnMut(Event));
         let ((counters, begun), result) = match machine.enter(entry, &mut arguments) {
             Ok(()) => {
-                let outcome = machine.run(function.returns);
+                let outcome = machine.run(code.program[entry].returns);
                 let counts = flow::count(&machine, entry, outcome.is_err());
                 (counts, outcome.map_err(|fault| report::explain(&machine, fault)))
             }

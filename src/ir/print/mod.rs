@@ -12,6 +12,7 @@ use self::expr::Place;
 use super::walk::deeper;
 use super::*;
 use crate::diagnostic::Span;
+use crate::limits;
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -143,10 +144,7 @@ impl Printer<'_> {
     }
 
     fn indent(&mut self) -> &mut Self {
-        const SPACES: &str = "                                                                ";
-        let width = 2 * self.depth;
-        (0..width / SPACES.len()).for_each(|_| self.text.push_str(SPACES));
-        self.text.push_str(&SPACES[..width % SPACES.len()]);
+        self.text.extend(std::iter::repeat_n("  ", self.depth));
         self
     }
 
@@ -218,9 +216,10 @@ impl Printer<'_> {
             self.put(" ");
         }
         self.put("{").comment(comment).put("\n");
-        self.depth += 1;
+        let outer = self.depth;
+        self.depth = limits::INDENTED_DEPTH.min(outer + 1);
         deeper(|| self.lines(block));
-        self.depth -= 1;
+        self.depth = outer;
         self.indent().put("}");
     }
 

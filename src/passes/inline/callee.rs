@@ -2,14 +2,15 @@
 
 use super::{Inliner, returns};
 use crate::analysis::{loops, size};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, words};
 use crate::ir::walk::PerVar;
 use crate::ir::*;
-use crate::limits::{BLOCK_DEPTH, INLINE_SIZE};
+use crate::limits::{BLOCK_DEPTH, COPIED, INLINE_SIZE};
 use crate::passes::Verdict;
 
 pub struct Callee {
     pub function: Function,
+    size: usize,
     /// What it returns, if that is all it does.
     pub expression: Option<ExprId>,
     pub uses: PerVar<usize>,
@@ -43,7 +44,8 @@ impl Refusal {
 impl Callee {
     pub fn of(function: &Function) -> Result<Callee, Refusal> {
         let ir = &function.ir;
-        if size::up_to(ir, &function.body, INLINE_SIZE) > INLINE_SIZE {
+        let size = size::up_to(ir, &function.body, INLINE_SIZE);
+        if size > INLINE_SIZE {
             let reason = format!("has more than {INLINE_SIZE} statements and expression nodes");
             return Err(Refusal::new(function, reason, function.span, "too large to copy"));
         }
@@ -69,7 +71,7 @@ impl Callee {
             Some(Stmt { kind: StmtKind::Return(value), .. }) => *value,
             _ => None,
         };
-        Ok(Callee { function: function.clone(), expression, uses, needs_name })
+        Ok(Callee { function: function.clone(), size, expression, uses, needs_name })
     }
 }
 
@@ -87,7 +89,15 @@ impl<'a> Inliner<'a> {
                     Refusal::new(function, reason, function.span, "defined here").describe(span)
                 });
             }
+            Ok(Callee { function, size, .. }) if *size > self.context.may_copy => {
+                remarks.add(Verdict::Declined, |_| {
+                    let reason =
+                        format!("would take the copies past {} statements and nodes", words::grouped(COPIED as u64));
+                    Refusal::new(function, reason, function.span, "defined here").describe(span)
+                })
+            }
             Ok(callee) => {
+                self.context.may_copy -= callee.size;
                 remarks.done(|_| {
                     Diagnostic::remark(format!("inlined `{}`", callee.function.name))
                         .label(span, "this call is now a copy of the body")

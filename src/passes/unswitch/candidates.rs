@@ -28,13 +28,14 @@ pub enum Refusal {
     NoGuard,
     Device,
     TooLarge,
+    TooManyCopies,
 }
 
 impl Refusal {
     pub fn verdict(self) -> Verdict {
         match self {
             Refusal::HasEffect => Verdict::Unsafe,
-            Refusal::Device | Refusal::TooLarge => Verdict::Declined,
+            Refusal::Device | Refusal::TooLarge | Refusal::TooManyCopies => Verdict::Declined,
             _ => Verdict::Unproved,
         }
     }
@@ -50,6 +51,7 @@ impl Refusal {
             Refusal::NoGuard => (may_fault, header, "this may run no iterations, and its test cannot be repeated"),
             Refusal::Device => ("has no place to go on this device", header, "nothing may stand just above this loop"),
             Refusal::TooLarge => ("is invariant, but the loop is too large to copy", header, too_large.as_str()),
+            Refusal::TooManyCopies => ("is invariant", header, "the copies of other loops have reached the limit"),
         };
         Diagnostic::remark(format!("the test {} {reason}", printer.quote(ir, test)))
             .label(ir[test].span, "still made on each iteration")

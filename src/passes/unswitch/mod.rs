@@ -113,11 +113,14 @@ impl Unswitch<'_> {
         let (mut budget, mut moved) = (UNSWITCH_SIZE, Vec::new());
         let refusal = if is_shader(stmt) || self.is_between_gpu_loops(stmt) {
             Refusal::Device
+        } else if self.context.may_copy < UNSWITCH_SIZE {
+            Refusal::TooManyCopies
         } else if !is_large
             && self.depth + UNSWITCH_SIZE < BLOCK_DEPTH
             && let Some(switched) = self.versions(ir, stmt.clone(), &mut budget, &mut moved)
             && !moved.is_empty()
         {
+            self.context.may_copy -= UNSWITCH_SIZE - budget;
             moved.into_iter().for_each(|test| self.note_moved(ir, stmt, test));
             return Some(switched);
         } else {

@@ -16,6 +16,7 @@ use std::cell::OnceCell;
 
 use self::graph::Graph;
 use self::subject::Subject;
+use crate::analysis::size;
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::ir::print::Context;
 use crate::ir::{FuncId, Program};
@@ -76,14 +77,21 @@ impl View {
     }
 
     /// The pictures as text, or as one DOT file.
-    pub fn show(&self, program: &Program, only: Option<FuncId>, sources: &Sources, as_dot: bool) -> String {
+    pub fn show(
+        &self,
+        program: &Program,
+        only: Option<FuncId>,
+        sources: &Sources,
+        as_dot: bool,
+    ) -> Result<String, Diagnostic> {
+        size::check_room(program)?;
         let pictures = self.pictures(program, only, sources);
         if as_dot {
-            return graph::dot(self.name, pictures.iter().flat_map(|picture| &picture.graphs));
+            return Ok(graph::dot(self.name, pictures.iter().flat_map(|picture| &picture.graphs)));
         }
         let text =
             |picture: &Picture| picture.lines.iter().flat_map(|line| fit(line)).map(|line| line + "\n").collect();
-        pictures.iter().map(text).collect::<Vec<String>>().join("\n")
+        Ok(pictures.iter().map(text).collect::<Vec<String>>().join("\n"))
     }
 }
 

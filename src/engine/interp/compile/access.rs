@@ -4,6 +4,7 @@ use super::Compiler;
 use crate::diagnostic::Span;
 use crate::engine::interp::bytecode::{Access, Cost, Instr, Operand, Reg, Service};
 use crate::ir::{ExprId, Scalar, Store, VarId};
+use crate::memory::push_sparingly;
 
 impl Compiler<'_, '_> {
     pub(super) fn load(&mut self, load: ExprId, buffer: VarId, dst: Reg) {
@@ -42,7 +43,7 @@ impl Compiler<'_, '_> {
         let position = self.code.accesses.len() as u32;
         let site = self.emit(shortcut(&access).unwrap_or(Instr::Service(Service::Access)), Cost::FREE, span);
         (site.subject, site.access) = (Some(buffer), Some(position));
-        self.code.accesses.push(access);
+        push_sparingly(&mut self.code.accesses, access);
     }
 }
 

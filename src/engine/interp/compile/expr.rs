@@ -26,7 +26,9 @@ impl Compiler<'_, '_> {
     /// Only the last instruction writes `dst`, so it may be a variable that `expr` reads, or the first free register.
     pub(super) fn evaluate(&mut self, expr: ExprId, dst: Reg) {
         let top = self.top;
-        deeper(|| self.evaluate_node(expr, dst));
+        if self.room.is_ok() {
+            deeper(|| self.evaluate_node(expr, dst));
+        }
         self.top = top;
     }
 

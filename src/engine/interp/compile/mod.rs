@@ -8,12 +8,17 @@ mod expr;
 mod stmt;
 
 use super::bytecode::{Bytecode, Cost, Instr, Pc, Reg, Routine, Service, Site, VectorOp};
-use crate::diagnostic::Span;
-use crate::growth::push_sparingly;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::walk::PerVar;
 use crate::ir::{Arena, Extent, Function, Program, VarId, VarKind};
+use crate::memory::{self, push_sparingly};
 
-pub fn compile(program: &Program) -> Bytecode<'_> {
+/// What an instruction may add to all the tables together, and what a run needs to count it.
+const TABLE_BYTES: usize = 192;
+const COUNTER_BYTES: usize = 16;
+
+/// It fails only for want of memory.
+pub fn compile(program: &Program) -> Result<Bytecode<'_>, Diagnostic> {
     let (instrs, sites, routines, accesses, shuffles, loops, print_lines, assert_messages, statements) =
         Default::default();
     let mut code = Bytecode {
@@ -29,7 +34,7 @@ pub fn compile(program: &Program) -> Bytecode<'_> {
         statements,
     };
     for function in &program.functions {
-        let routine = Compiler::new(&mut code, &function.ir).function(function);
+        let routine = Compiler::new(&mut code, &function.ir).function(function)?;
         code.routines.push(routine);
     }
     // Until now a call has named its function, which may not have been compiled yet.
@@ -39,7 +44,7 @@ pub fn compile(program: &Program) -> Bytecode<'_> {
             (*frame_size, *to) = (callee.frame_size, callee.start);
         }
     }
-    code
+    Ok(code)
 }
 
 /// What a jump names until its function is complete: a position in [`Compiler::labels`].
@@ -68,27 +73,41 @@ struct Compiler<'c, 'p> {
     /// How many allocates are in scope.
     allocates: u32,
     innermost_loop: Option<u32>,
+    /// Once this is an error, nothing more is compiled.
+    room: Result<(), Diagnostic>,
 }
 
 impl<'c, 'p> Compiler<'c, 'p> {
     fn new(code: &'c mut Bytecode<'p>, ir: &'p Arena) -> Self {
         let (homes, labels, exits) = Default::default();
         // Even a function that returns nothing writes its first register.
-        Compiler { code, ir, homes, top: 0, frame_size: 1, labels, exits, allocates: 0, innermost_loop: None }
+        Compiler {
+            code,
+            ir,
+            homes,
+            top: 0,
+            frame_size: 1,
+            labels,
+            exits,
+            allocates: 0,
+            innermost_loop: None,
+            room: Ok(()),
+        }
     }
 
-    fn function(mut self, function: &'p Function) -> Routine {
+    fn function(mut self, function: &'p Function) -> Result<Routine, Diagnostic> {
         let start = self.code.instrs.len();
         self.bind_parameters(function);
         self.check_shapes(function);
         self.block(&function.body);
         self.emit(Instr::Return { src: 0 }, Cost::FREE, function.span);
+        self.room?;
 
         let jumps = self.code.instrs[start..].iter_mut().filter(|instr| !matches!(instr, Instr::Call { .. }));
         for target in jumps.filter_map(Instr::target_mut) {
             *target = self.labels[*target as usize];
         }
-        Routine { start: start as Pc, frame_size: self.frame_size.max(function.returns.lanes.into()) }
+        Ok(Routine { start: start as Pc, frame_size: self.frame_size.max(function.returns.lanes.into()) })
     }
 
     /// A size name needs no code: it is the register in which the buffer's extent arrives.
@@ -139,6 +158,13 @@ impl<'c, 'p> Compiler<'c, 'p> {
 
     fn emit(&mut self, instr: Instr, cost: Cost, span: Span) -> &mut Site {
         let pc = self.code.instrs.len();
+        if pc > 0 && pc.is_multiple_of(memory::STEP) && self.room.is_ok() {
+            let wanted = memory::STEP * TABLE_BYTES + (pc + memory::STEP) * COUNTER_BYTES;
+            self.room = memory::check_room(wanted, "running this program");
+        }
+        if self.room.is_err() {
+            return &mut self.code.sites[pc - 1];
+        }
         push_sparingly(&mut self.code.instrs, instr);
         let site = Site { span, cost, subject: None, access: None, innermost_loop: self.innermost_loop };
         push_sparingly(&mut self.code.sites, site);

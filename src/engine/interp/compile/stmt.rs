@@ -5,11 +5,15 @@ use crate::diagnostic::Span;
 use crate::engine::interp::bytecode::{Cost, Instr, LoopVariable, Pc, PrintItem, Service};
 use crate::ir::walk::deeper;
 use crate::ir::{Allocate, Arm, Block, ExprId, Loop, Memory, Printed, Stmt, StmtKind};
+use crate::memory::push_sparingly;
 
 impl<'p> Compiler<'_, 'p> {
     pub(super) fn block(&mut self, block: &'p Block) {
         let (top, allocates) = (self.top, self.allocates);
         for stmt in block.iter().filter(|stmt| !stmt.is_note()) {
+            if self.room.is_err() {
+                return;
+            }
             deeper(|| self.counted(|this| this.stmt(stmt)));
         }
         self.release_down_to(allocates);
@@ -19,7 +23,7 @@ impl<'p> Compiler<'_, 'p> {
     /// Notes where the code that `compile` emits begins, if it emits any.
     fn counted(&mut self, compile: impl FnOnce(&mut Self)) {
         let (position, start) = (self.code.statements.len(), self.code.instrs.len());
-        self.code.statements.push(None);
+        push_sparingly(&mut self.code.statements, None);
         compile(self);
         self.code.statements[position] = (self.code.instrs.len() > start).then_some(start as Pc);
     }
@@ -157,6 +161,6 @@ impl<'p> Compiler<'_, 'p> {
         });
         let line = evaluated.collect();
         self.serve(Service::Print { line: self.code.print_lines.len() as u32 }, span);
-        self.code.print_lines.push(line);
+        push_sparingly(&mut self.code.print_lines, line);
     }
 }
