@@ -21,7 +21,7 @@ impl Program {
         Program::read(|sources| load::from_text(name, text.into(), sources))
     }
 
-    /// Reads and checks a file: `.hir`, or a Halide `.stmt`.
+    /// Reads and checks a file: `.hir`, a Halide `.stmt`, or the JSON form. The path `-` is standard input.
     pub fn load(path: impl AsRef<Path>) -> Result<Program, Error> {
         Program::read(|sources| Ok(load::file(path.as_ref(), &Default::default(), sources)?.program))
     }

@@ -1,4 +1,5 @@
-//! The sizes past which input is refused. `docs/limits.md` lists them for users.
+//! The sizes past which input is refused, output is cut short, or a pass leaves code alone.
+//! `docs/limits.md` lists them for users.
 
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 128 << 20;
@@ -31,7 +32,7 @@ pub const INLINE_SIZE: usize = 120;
 /// Statements and expression nodes in all the copies that `unswitch` makes of one loop.
 pub const UNSWITCH_SIZE: usize = 600;
 /// Statements and expression nodes in all the copies that one run of `inline`, or of `unswitch`, makes.
-pub const COPIED: usize = 2_000_000;
+pub const COPIED: usize = 1_000_000;
 /// Bytes that the system must have to spare for each expression node, before passes or analyses start.
 pub const WORK_BYTES: usize = 256;
 /// The same, before a report.

@@ -110,7 +110,7 @@ fn a_deep_nest_prints_in_proportion_to_its_statements() {
 fn inlining_stops_at_its_limit() {
     let callee = format!("func f(x: int32) -> int32 {{ return x{} }}\n", " ^ x".repeat(49));
     let scratch = Scratch::new();
-    scratch.write("p.hir", callee + &in_main(&"print(f(x))\n".repeat(20_007)));
+    scratch.write("p.hir", callee + &in_main(&"print(f(x))\n".repeat(10_007)));
     let text = scratch.expect(0, &["opt", "p.hir", "-p", "inline"]).stdout;
     assert_eq!(text.matches("print(f(x))").count(), 7);
 }
@@ -119,10 +119,10 @@ fn inlining_stops_at_its_limit() {
 fn unswitching_stops_at_its_limit() {
     let tests: String = (0..4).map(|k| format!("if (x > {k}) {{ print(i{}) }}\n", " ^ i".repeat(5))).collect();
     let scratch = Scratch::new();
-    scratch.write("p.hir", in_main(&format!("for (i, 0, 9) {{\n{tests}}}\n").repeat(5000)));
+    scratch.write("p.hir", in_main(&format!("for (i, 0, 9) {{\n{tests}}}\n").repeat(2500)));
     let text = scratch.expect(0, &["opt", "p.hir", "-p", "unswitch"]).stdout;
     let left = text.matches("\n  for (i").count();
-    assert!((1..2500).contains(&left), "{left} loops are left");
+    assert!((1..1250).contains(&left), "{left} loops are left");
 }
 
 #[cfg(target_os = "linux")]
@@ -145,7 +145,7 @@ mod short_of_memory {
         let scratch = Scratch::new();
         scratch.write("p.hir", in_main(&format!("print(x{})\n", "+x".repeat(999)).repeat(3000)));
         assert_eq!(capped(&scratch, "$0 check p.hir").0, Some(0));
-        for job in ["run", "opt", "show live", "report", "equiv p.hir"] {
+        for job in ["run", "opt", "show live", "report -o p.html", "equiv p.hir"] {
             let (code, text) = capped(&scratch, &format!("$0 {job} p.hir"));
             assert_eq!(code, Some(1), "{job}: {text}");
             assert_mentions(&text, &["E0006", "the limit that the system sets"]);

@@ -64,7 +64,7 @@ impl Writes {
     pub fn seen_by(&self, stretch: Stretch, ir: &Arena, graph: &Graph, reader: ExprId) -> Option<&Write> {
         let misses = |write: &Write| match (&write.kind, ir[reader].op) {
             (WriteKind::Store { buffer, indices }, Op::Load { buffer: loaded, .. }) => {
-                *buffer == loaded && super::bounds::are_apart(ir, indices, ir.load_parts(reader).0)
+                *buffer == loaded && are_apart(ir, indices, ir.load_parts(reader).0)
             }
             _ => false,
         };
@@ -74,6 +74,12 @@ impl Writes {
             .iter()
             .find_map(|&region| Some(self.under(stretch, region).enumerate().find(may_hit)?.1))
     }
+}
+
+/// Whether literals show that two index lists for one buffer name different elements.
+pub fn are_apart(ir: &Arena, a: &[ExprId], b: &[ExprId]) -> bool {
+    let differ = |(&a, &b): (&ExprId, &ExprId)| ir.as_const(a).zip(ir.as_const(b)).is_some_and(|(a, b)| a != b);
+    a.len() == b.len() && a.iter().zip(b).any(differ)
 }
 
 /// The `var`s that the statements assign.

@@ -62,6 +62,15 @@ pub fn may_leave(ir: &Arena, stmt: &Stmt) -> bool {
 
 /// Whether it is a loop whose iterations may run at once, or on another device, so that they can share no `var`.
 pub fn is_concurrent(stmt: &Stmt) -> bool {
-    matches!(&stmt.kind, StmtKind::For(header)
-        if header.device.is_some() || !matches!(header.kind, LoopKind::Serial | LoopKind::Unrolled))
+    matches!(&stmt.kind, StmtKind::For(header) if header.device.is_some() || header.kind.is_independent())
+}
+
+/// Nothing may stand between two of these.
+pub fn is_gpu_loop(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::For(Loop { kind: LoopKind::GpuBlock | LoopKind::GpuThread, .. }))
+}
+
+/// Nothing may leave one of these.
+pub fn is_shader(stmt: &Stmt) -> bool {
+    matches!(&stmt.kind, StmtKind::For(header) if matches!(header.device.as_deref(), Some("GLSL" | "OpenGLCompute")))
 }

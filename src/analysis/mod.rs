@@ -1,6 +1,5 @@
 //! Questions that any pass can ask about a program. Nothing here changes what a program does.
 
-pub mod bounds;
 pub mod calls;
 pub mod cfg;
 pub mod changes;
@@ -17,6 +16,8 @@ pub mod numbering;
 pub mod phi;
 pub mod points_to;
 pub mod ranges;
+pub mod room;
+pub mod safe_loads;
 pub mod shared_set;
 pub mod size;
 pub mod versions;

@@ -49,7 +49,7 @@ impl<K: Copy + Ord, V> NestLog<K, V> {
             self.index();
         }
         let (span, stretch) = self.ahead.pop_front().expect("the statement was listed");
-        debug_assert_eq!(span, stmt.span, "the walk has skipped a statement");
+        assert_eq!(span, stmt.span, "the walk has skipped a statement");
         stretch
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Status;
 use super::args::{DumpArgs, EquivArgs};
 use super::terminal::Output;
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::diagnostic::{Diagnostic, Sources, render};
 use crate::engine::Inputs;
 use crate::report::verdict;
@@ -16,9 +16,9 @@ use crate::validate::prove::Settings;
 pub fn equiv(args: EquivArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     let inputs = Inputs::from(args.inputs);
     let first = dumps.load_for(&args.first, &inputs, sources)?.program;
-    size::check_room(&first)?;
+    room::for_analyses(&first)?;
     let second = dumps.load_for(&args.second, &inputs, sources)?.program;
-    size::check_room(&second)?;
+    room::for_analyses(&second)?;
     let entry = inputs.entry(&first)?;
     if inputs.entry.is_some() {
         inputs.entry(&second)?;

@@ -3,7 +3,7 @@
 use super::Status;
 use super::args::{DumpArgs, PassArgs, ReportArgs};
 use super::terminal::{Output, inform};
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::engine::{Inputs, Limits};
 use crate::passes::Options;
@@ -24,7 +24,7 @@ pub fn report(args: ReportArgs, dumps: &DumpArgs, sources: &mut Sources, output:
         inputs.bind_with_samples(entry)?;
     }
 
-    size::check_room_for_report(&program)?;
+    room::for_report(&program)?;
     let mut steps = vec![Step { label: "input".into(), program: program.clone(), ..Step::default() }];
     let options = Options { remarks: true, verify: true, ..Options::default() };
     pipeline.run(&mut program, options, |pass, program, outcome| {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Status;
 use super::args::{DumpArgs, Engine, Format, RunArgs};
 use super::terminal::{Output, inform};
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::engine::native::Native;
 use crate::engine::{Argument, Executable, Inputs, Limits, Run};
@@ -65,7 +65,7 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
     let stats = args.stats.or(cache.map(|_| Format::Human));
     let compares = stats == Some(Format::Human) && !pipeline.is_empty();
     if compares || is_native {
-        size::check_room(&program)?;
+        room::for_analyses(&program)?;
     }
     let original = compares.then(|| program.clone());
     args.passes.apply(&pipeline, &mut program, sources)?;

@@ -41,7 +41,7 @@ impl Counters {
     }
 
     /// Each counter with its name, in the order in which reports list them.
-    pub fn named(&self) -> Vec<(&'static str, u64)> {
+    pub(crate) fn named(&self) -> Vec<(&'static str, u64)> {
         vec![
             ("ops", self.ops),
             ("loads", self.loads),

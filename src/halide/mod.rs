@@ -54,7 +54,6 @@ pub fn looks_like_a_dump(text: &str) -> bool {
 pub fn import(source: &Source, hints: &Hints) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     unsupported::check(source)?;
     let tree = syntax::parse_tokens(source, tokens::respell(source)?, |span| {
-        let span = Span::new(span.start.max(source.base), span.end.max(source.base));
         malformed(span, "this is not something that Halide is known to print")
     })?;
     let mut closures = FxHashMap::default();

@@ -4,8 +4,8 @@ use super::{Lowered, malformed};
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words::grouped};
 use crate::ir::Scalar;
 use crate::limits;
-use crate::syntax::Spanned;
 use crate::syntax::token::{Literal, Token, Token::*, tokens};
+use crate::syntax::{Spanned, too_deep};
 
 /// Whether the function with this name is the body of a parallel loop.
 pub fn is_internal(source: &Source, name: Span) -> bool {
@@ -188,9 +188,4 @@ impl Writer<'_> {
 fn is_word(token: Token) -> bool {
     let is_shared = matches!(token, Let | If | Else | Reinterpret | Type(_));
     !is_shared && (token.is_reserved() || token.is_contextual()) || matches!(token, Name | Literal(Literal::Null))
-}
-
-fn too_deep(what: &str, limit: usize, span: Span) -> Diagnostic {
-    let message = format!("{what} are nested more deeply than the limit of {limit}");
-    Diagnostic::error(Code::Limit, message).label(span, "too deep from here on")
 }

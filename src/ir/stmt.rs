@@ -115,6 +115,11 @@ pub enum LoopKind {
 }
 
 impl LoopKind {
+    /// Whether the loop promises that its iterations are independent.
+    pub fn is_independent(self) -> bool {
+        !matches!(self, LoopKind::Serial | LoopKind::Unrolled)
+    }
+
     pub fn keyword(self) -> &'static str {
         ["for", "parallel", "vectorized", "unrolled", "gpu_block", "gpu_thread", "gpu_lane"][self as usize]
     }

@@ -2,7 +2,7 @@
 
 use super::runner::{self, Options, Outcome};
 use super::{Step, list};
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::ir::Program;
 
@@ -72,7 +72,7 @@ impl Pipeline {
         mut observe: impl FnMut(&str, &Program, Outcome),
     ) -> Result<(), Diagnostic> {
         if !self.is_empty() {
-            size::check_room(program)?;
+            room::for_analyses(program)?;
         }
         let mut calls = None;
         for Stage { steps, rounds } in &self.stages {

@@ -1,4 +1,4 @@
-//! Runs one pass. Analyses are refreshed, changes detected, results verified and time measured here alone.
+//! Runs one pass. No pass refreshes analyses, detects change, verifies or times itself: that is done here.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

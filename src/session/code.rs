@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use super::{Answer, Session, say};
-use crate::analysis::{calls::CallGraph, effects, size};
+use crate::analysis::{calls::CallGraph, effects, room};
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::ir::{FuncId, Function, Program, verify};
 use crate::syntax::tree::{self, Tree};
@@ -26,7 +26,7 @@ impl Session {
         if tree.statements.is_empty() {
             return say("");
         }
-        size::check_room(self.program())?;
+        room::for_analyses(self.program())?;
         match Typed::lone(&source, &tree) {
             Some(typed) => self.expression(typed, output),
             None => self.statements(&source, &tree, output),

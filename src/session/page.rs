@@ -2,7 +2,7 @@
 
 use super::commands::as_path;
 use super::{Answer, Session, say};
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::files;
 use crate::report::page::{self, Request, Step};
 
@@ -12,7 +12,7 @@ impl Session {
         // This refuses an empty session.
         self.entry(self.program())?;
         files::check_destination(&path)?;
-        size::check_room_for_report(self.program())?;
+        room::for_report(self.program())?;
         let first_number = usize::from(self.history.get(0).program.functions.is_empty());
         let step = |number| {
             let version = self.history.get(number).clone();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::{Answer, Session, refuse, say};
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{Executable, Limits};
 use crate::ir::{Loop, Program, StmtKind, Text, names, walk};
@@ -48,7 +48,7 @@ impl Session {
                 "`:load` a file, or type an expression such as `(x*x + 1)*(x*x + y)`",
             );
         }
-        size::check_room(self.program())?;
+        room::for_analyses(self.program())?;
         let mut program = self.program().clone();
         let mut listing = Listing::of(&program);
         let (mut text, mut remarks, mut assumptions) = (String::new(), Vec::new(), Vec::new());

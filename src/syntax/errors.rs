@@ -6,26 +6,32 @@ use super::tree::ParseError;
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
 use crate::limits;
 
-pub fn place(error: &ParseError) -> Span {
-    match *error {
+pub fn too_deep(what: &str, limit: usize, span: Span) -> Diagnostic {
+    let message = format!("{what} are nested more deeply than the limit of {limit}");
+    Diagnostic::error(Code::Limit, message).label(span, "too deep from here on")
+}
+
+pub fn place(source: &Source, error: &ParseError) -> Span {
+    let span = match *error {
         ParseError::UnrecognizedToken { token: (start, _, end), .. }
         | ParseError::ExtraToken { token: (start, _, end) } => Span::new(start, end),
         ParseError::UnrecognizedEof { location, .. } | ParseError::InvalidToken { location } => {
             Span::new(location, location)
         }
         ParseError::User { error } => match error {},
-    }
+    };
+    // Before its first token, the parser is at offset 0.
+    Span::new(span.start.max(source.base), span.end.max(source.base))
 }
 
 pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
-    let span = place(&error);
+    let span = place(source, &error);
     let (token, expected) = match error {
         ParseError::UnrecognizedToken { token, expected } => (token.1, expected),
         ParseError::ExtraToken { token } => (token.1, vec![]),
         ParseError::UnrecognizedEof { expected, .. } => (Token::End, expected),
         ParseError::InvalidToken { .. } => (Token::End, vec![]),
     };
-    let span = Span::new(span.start.max(source.base), span.end.max(source.base));
     let text = source.slice(span);
     let is_typographic = token == Token::Invalid && !text.starts_with(|c: char| c.is_ascii_graphic());
     if !is_typographic && let Some(error) = habits::recognise(source, span) {

@@ -23,6 +23,7 @@ use std::cell::Cell;
 
 use self::builder::Builder;
 use self::stream::Stream;
+pub use errors::too_deep;
 pub use stream::Spanned;
 pub use unclosed::is_incomplete;
 
@@ -36,7 +37,8 @@ use crate::limits;
 pub fn parse(source: &Source) -> Result<tree::Tree, Vec<Diagnostic>> {
     let (mut stream, error_count) = (Stream::new(source), Cell::new(0));
     let mut builder = Builder::new(source, &error_count);
-    let result = strict::FileParser::new().parse(&mut builder, stream.by_ref().take_while(|_| error_count.get() == 0));
+    let tokens = std::iter::from_fn(|| if error_count.get() == 0 { stream.next() } else { None });
+    let result = strict::FileParser::new().parse(&mut builder, tokens);
     let (tree, _) = builder.finish(stream.comments)?;
     if result.is_ok() && stream.errors.is_empty() {
         return Ok(tree);
@@ -79,5 +81,5 @@ pub fn parse_tokens(
     let result =
         strict::FileParser::new().parse(&mut builder, tokens.into_iter().take_while(|_| error_count.get() == 0));
     let (tree, _) = builder.finish(vec![])?;
-    result.map(|()| tree).map_err(|error| misfit(errors::place(&error)))
+    result.map(|()| tree).map_err(|error| misfit(errors::place(source, &error)))
 }

@@ -5,6 +5,7 @@
 
 use logos::{Lexer, Logos};
 
+use super::errors::too_deep;
 use super::token::Token;
 use super::unclosed;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
@@ -61,7 +62,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_raw(&mut self) -> Option<Spanned> {
         if self.peeked.is_some() {
             return self.peeked.take();
@@ -126,6 +127,7 @@ impl<'a> Stream<'a> {
         }
     }
 
+    #[cold]
     fn report(&mut self, error: Diagnostic) {
         self.gave_up |= error.code == Some(Code::Limit) || self.errors.len() > limits::ERRORS;
         self.errors.push(error);
@@ -134,14 +136,8 @@ impl<'a> Stream<'a> {
     #[inline]
     fn limit(&mut self, depth: usize, limit: usize, what: &str, span: Span) {
         if depth > limit {
-            self.report_too_deep(limit, what, span);
+            self.report(too_deep(what, limit, span));
         }
-    }
-
-    #[cold]
-    fn report_too_deep(&mut self, limit: usize, what: &str, span: Span) {
-        let message = format!("{what} are nested more deeply than the limit of {limit}");
-        self.report(Diagnostic::error(Code::Limit, message).label(span, "too deep from here on"));
     }
 
     fn is_keyword_here(&mut self, word: Token) -> bool {
@@ -163,7 +159,7 @@ impl<'a> Stream<'a> {
     }
 
     /// What the parser is to see of a token, if anything.
-    #[inline]
+    #[inline(always)]
     fn filter(&mut self, (start, token, end): Spanned) -> Option<Spanned> {
         let span = Span::new(start, end);
         let mut token = token;
@@ -211,7 +207,7 @@ impl<'a> Stream<'a> {
         Some((start, token, end))
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, (start, token, end): Spanned) {
         let prefixes = std::mem::take(&mut self.prefixes);
         self.after_predicate = false;
@@ -254,7 +250,7 @@ impl<'a> Stream<'a> {
 impl Iterator for Stream<'_> {
     type Item = Spanned;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Spanned> {
         let next = loop {
             if self.gave_up {

@@ -17,7 +17,7 @@ pub enum Literal {
     String,
 }
 
-/// It is a tag and at most one byte more, so that it travels in registers. That makes parsing a fifth quicker.
+/// It is a tag and at most one byte more, so that it travels in registers.
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[repr(u8)]
 #[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::calls::CallGraph;
 use crate::analysis::cfg::{BlockId, Cfg, Direction};
+use crate::analysis::changes::Assignments;
 use crate::analysis::dataflow::Fact;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::liveness::{self, Buffers, Change};
@@ -13,7 +14,7 @@ use crate::analysis::phi::{self, Version};
 use crate::analysis::points_to::{Graph, PointsTo};
 use crate::analysis::shared_set::SharedSet;
 use crate::diagnostic::Sources;
-use crate::ir::VarKind;
+use crate::ir::{StmtKind, VarKind, walk};
 use crate::load;
 use crate::validate::generate;
 
@@ -197,5 +198,30 @@ fn shared_sets_behave_as_sets() {
         }
         assert!(set.members().iter().eq(&model) && model.iter().all(|&member| set.contains(member)));
         sets.push((set, model));
+    }
+}
+
+#[test]
+fn a_nest_log_gives_each_statement_its_own_assignments() {
+    for seed in 0..200 {
+        let text = format!("var a = 0\nvar b = 0\n{}", tangle(&mut fastrand::Rng::with_seed(seed), 3, false));
+        let program = load::from_text("tangle.hir", text, &mut Sources::default()).unwrap();
+        let mut log = Assignments::default();
+        walk::for_each_stmt(&program.functions[0].body, &mut |stmt| {
+            let (stretch, mut all) = (log.of(stmt), Vec::new());
+            for block in stmt.blocks() {
+                walk::for_each_stmt(block, &mut |inner| {
+                    if let StmtKind::Assign { var, .. } = inner.kind {
+                        all.push((var, inner.span));
+                    }
+                });
+            }
+            let mut seen = BTreeSet::new();
+            assert!(log.firsts(stretch).eq(all.iter().filter(|entry| seen.insert(entry.0))), "seed {seed}");
+            for var in walk::binders(&program.functions[0]) {
+                let wanted = all.iter().filter(|entry| entry.0 == var).map(|entry| &entry.1);
+                assert!(log.under(stretch, var).eq(wanted), "seed {seed}");
+            }
+        });
     }
 }

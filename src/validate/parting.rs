@@ -28,13 +28,14 @@ pub(super) fn describe(pair: &Pair, input: &Input, runs: &[Behaviour; 2]) -> (Di
     let (message, labels, buffer) = match (&runs[0].ending, &runs[1].ending) {
         (Ending::Finished(first), Ending::Finished(second)) if a == b => stores(pair, [first, second], &watch),
         _ => {
+            // A result is shown as a line of output, but it is not the same as a `print` of that line.
+            let results = runs.each_ref().map(|run| before_result(pair, run));
             let agreed = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+            let agreed = results.into_iter().flatten().fold(agreed, usize::min);
             let message = match &runs[1].ending {
                 Ending::Faulted(_) if agreed == b.len() => "the second program faults, and the first does not",
                 _ if a == b => "they end differently",
-                _ if runs.iter().all(|run| has_only_its_result_left(pair, run, agreed)) => {
-                    "they return different values"
-                }
+                _ if results == [Some(agreed); 2] => "they return different values",
                 _ => "they print different text",
             };
             (message.into(), [0, 1].map(|side| next_act(pair, side, &runs[side], agreed, &watch)), None)
@@ -50,10 +51,11 @@ pub(super) fn describe(pair: &Pair, input: &Input, runs: &[Behaviour; 2]) -> (Di
 
 type Watch<'a> = &'a dyn Fn(usize, &mut dyn FnMut(Event));
 
-/// Whether, after `agreed` bytes, the run is in the last line of its output, and that shows what it returns.
-fn has_only_its_result_left(pair: &Pair, run: &Behaviour, agreed: usize) -> bool {
-    let lines_left = run.printed[agreed..].iter().filter(|&&byte| byte == b'\n').count();
-    matches!(run.ending, Ending::Finished(_)) && pair.check.function().returns != Type::UNIT && lines_left == 1
+/// How much a run prints before the line that shows what it returns, if there is one.
+fn before_result(pair: &Pair, run: &Behaviour) -> Option<usize> {
+    let has_result = matches!(run.ending, Ending::Finished(_)) && pair.check.function().returns != Type::UNIT;
+    let result = run.printed.split_inclusive(|&byte| byte == b'\n').next_back().filter(|_| has_result)?;
+    Some(run.printed.len() - result.len())
 }
 
 /// What a run does once it has printed `agreed` bytes.
@@ -67,7 +69,7 @@ fn next_act(pair: &Pair, side: usize, run: &Behaviour, agreed: usize, watch: Wat
     });
     match (found.and_then(|(span, line)| Some((span, run.printed.get(line)?))), &run.ending) {
         (Some((span, line)), _) => {
-            let verb = if has_only_its_result_left(pair, run, agreed) { "returns" } else { "prints" };
+            let verb = if before_result(pair, run) == Some(agreed) { "returns" } else { "prints" };
             (span, format!("{verb} `{}`", words::excerpt(String::from_utf8_lossy(line).trim_end())))
         }
         (None, Ending::Finished(_)) => (pair.check.programs[side][pair.check.entries[side]].span, "finishes".into()),

@@ -15,6 +15,7 @@ pub trait Informed: Rewriter {
     /// Called at the top of a `for`'s body, with the atom that counts its iterations from 0.
     fn entered(&mut self, _: &Arena, _: &Loop, _: Atom) {}
 
+    /// Every statement must come through here once, in the order of the text.
     fn informed_parts(&mut self, ir: &mut Arena, stmt: &mut Stmt) {
         let (start, inside) = (self.ranges().mark(), self.ranges().assignments.of(stmt));
         match &mut stmt.kind {

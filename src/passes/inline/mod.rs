@@ -55,7 +55,8 @@
 //!
 //! A call stays if the function is recursive, returns from within a parallel,
 //! vectorized or GPU loop, or has more than 120 statements and expression nodes
-//! once its own calls are inlined. The function itself always stays.
+//! once its own calls are inlined. The pass stops when all its copies together
+//! reach a million of those. The function itself always stays.
 
 mod callee;
 mod expand;

@@ -33,7 +33,6 @@
 //! nothing leaves a loop whose device is `GLSL` or `OpenGLCompute`.
 
 mod nest;
-pub(super) mod safe_loads;
 mod speculation;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,6 +42,7 @@ use super::{Context, Verdict};
 use crate::analysis::changes::{Assignments, Writes};
 use crate::analysis::numbering::{Number, Numbering};
 use crate::analysis::points_to::Graph;
+use crate::analysis::safe_loads;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::names::FreshNames;
 use crate::ir::walk::{PerVar, Rewriter, deeper};

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Licm;
+use crate::analysis::loops::{self, is_gpu_loop, is_shader};
 use crate::analysis::nest_log::Stretch;
 use crate::analysis::numbering::Number;
 use crate::diagnostic::Span;
@@ -48,14 +49,9 @@ pub struct Frame {
     is_gap: bool,
 }
 
-fn is_gpu_loop(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::For(Loop { kind: LoopKind::GpuBlock | LoopKind::GpuThread, .. }))
-}
-
 impl Frame {
     pub fn new(ir: &Arena, stmt: &Stmt, changes: Changes, outer: Option<&Frame>) -> Frame {
         let level = outer.map_or(1, |outer| outer.level + 1);
-        let is_shader = matches!(&stmt.kind, StmtKind::For(header) if matches!(header.device.as_deref(), Some("GLSL" | "OpenGLCompute")));
         let in_gpu_loop = is_gpu_loop(stmt) || outer.is_some_and(|outer| outer.in_gpu_loop);
         let mut is_gap = false;
         if in_gpu_loop {
@@ -74,7 +70,7 @@ impl Frame {
             bindings: FxHashMap::default(),
             lasting: vec![],
             explained_to: 0,
-            floor: if is_shader { level } else { outer.map_or(0, |outer| outer.floor) },
+            floor: if is_shader(stmt) { level } else { outer.map_or(0, |outer| outer.floor) },
             level,
             in_gpu_loop,
             is_gap,
@@ -87,7 +83,7 @@ impl Frame {
         let repeatable = ir[test].effects.is_pure() && !ir[test].traits.contains(Traits::BINDERS);
         let is_stable = !ir[test].effects.contains(Effects::READS) || ir[operands[0]].effects.is_pure();
         self.entry = match stmt.kind {
-            _ if ir.as_integer(test).is_some_and(|value| value > 0) => Entry::Always,
+            _ if loops::always_runs(ir, stmt) => Entry::Always,
             _ if !repeatable || !is_stable => Entry::Unknown,
             StmtKind::For(_) => Entry::IfPositive(test),
             _ => Entry::IfTrue(test),

@@ -32,7 +32,7 @@
 
 use super::refusal::Exit;
 use super::request::{self, Job, Outcome};
-use super::shape::{Piece, as_loop, is_concurrent, locate};
+use super::shape::{Piece, as_loop, locate};
 use crate::analysis::changes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::copy::Copier;
@@ -76,7 +76,7 @@ fn run(job: &mut Job) -> Outcome {
             break;
         }
     }
-    if is_concurrent(fused.header.kind) && (is_carried || !is_concurrent(second.header.kind)) {
+    if fused.header.kind.is_independent() && (is_carried || !second.header.kind.is_independent()) {
         fused.header.kind = LoopKind::Serial;
         job.replace(var, vec![fused.clone().into_stmt()]);
         job.done("the fused loop is serial".into(), fused.span, "its iterations may now depend on each other");

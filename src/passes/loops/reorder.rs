@@ -36,7 +36,7 @@
 
 use super::refusal::Exit;
 use super::request::{self, Job, Outcome};
-use super::shape::{Piece, as_loop, is_concurrent, locate};
+use super::shape::{Piece, as_loop, locate};
 use crate::analysis::changes;
 use crate::analysis::dependence::{Dependence, Direction, MOST_LOOPS};
 use crate::diagnostic::Diagnostic;
@@ -178,7 +178,7 @@ impl PerfectNest {
                 }
             }
             let has_overtaken = order[new..].iter().any(|&other| other < old);
-            if has_overtaken && is_concurrent(piece.header.kind) && carriers.contains(&new) {
+            if has_overtaken && piece.header.kind.is_independent() && carriers.contains(&new) {
                 piece.header.kind = LoopKind::Serial;
                 job.done(
                     format!("`{}` is now serial", ir[piece.header.var].name),

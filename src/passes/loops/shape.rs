@@ -24,11 +24,6 @@ pub fn locate(block: &mut Block, var: VarId) -> Option<(&mut Block, usize)> {
     }
 }
 
-/// Whether the loop promises that its iterations are independent.
-pub fn is_concurrent(kind: LoopKind) -> bool {
-    !matches!(kind, LoopKind::Serial | LoopKind::Unrolled)
-}
-
 /// A loop that has been copied out of its function, to be rebuilt.
 #[derive(Clone)]
 pub struct Piece {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::analysis::bounds;
+use crate::analysis::changes;
 use crate::analysis::loops::{self, Varying};
 use crate::analysis::numbering::{Number, Numbering};
 use crate::analysis::points_to::{Graph, Region, Regions};
@@ -167,7 +167,7 @@ impl<'a> Accesses<'a> {
         let buffer = element.key.0;
         let is_harmless = |other: &Element| {
             other.key == element.key
-                || other.key.0 == buffer && bounds::are_apart(self.ir, &other.indices, &element.indices)
+                || other.key.0 == buffer && changes::are_apart(self.ir, &other.indices, &element.indices)
         };
         let writes = self.aliases.reads_through(buffer).into_iter().map(|region| (region, true));
         let reads = self.aliases.writes_through(buffer).into_iter().map(|region| (region, false));

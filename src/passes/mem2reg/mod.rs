@@ -49,7 +49,7 @@ mod plan;
 mod whole;
 
 use super::Context;
-use super::licm::safe_loads;
+use crate::analysis::safe_loads;
 use crate::ir::Program;
 
 pub fn run(program: &mut Program, context: &mut Context) {

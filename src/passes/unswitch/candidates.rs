@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::Unswitch;
 use crate::analysis::changes::{Assignments, Writes};
-use crate::analysis::loops::{self, Varying};
+use crate::analysis::loops::{self, Varying, is_shader};
 use crate::analysis::nest_log::Stretch;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::walk::deeper;
@@ -57,10 +57,6 @@ impl Refusal {
             .label(ir[test].span, "still made on each iteration")
             .label(blocker, blocking.to_string())
     }
-}
-
-pub fn is_shader(stmt: &Stmt) -> bool {
-    matches!(&stmt.kind, StmtKind::For(header) if matches!(header.device.as_deref(), Some("GLSL" | "OpenGLCompute")))
 }
 
 /// Lists the tests of a loop's body, outer ones first.

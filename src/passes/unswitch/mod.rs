@@ -32,7 +32,8 @@
 //! further test can double the code, so a loop stays as it is if its copies would
 //! have more than 600 statements and expression nodes in all. Inner loops go
 //! first, since they gain most. Run `licm` before it to free a test that reads
-//! an invariant `let` of the loop.
+//! an invariant `let` of the loop. The pass stops when all its copies together
+//! reach a million statements and nodes.
 //!
 //! A test that loads moves only if nothing in the loop may write what it reads,
 //! and only so that it cannot fault where it did not. Either it is proved to be
@@ -46,11 +47,11 @@ mod candidates;
 
 use rustc_hash::FxHashSet;
 
-use self::candidates::{Candidate, Refusal, is_shader};
+use self::candidates::{Candidate, Refusal};
 use super::Context;
-use super::licm::safe_loads;
+use crate::analysis::loops::{self, is_gpu_loop, is_shader};
 use crate::analysis::points_to::Graph;
-use crate::analysis::{loops, size};
+use crate::analysis::{safe_loads, size};
 use crate::diagnostic::Diagnostic;
 use crate::ir::copy::Copier;
 use crate::ir::equal::Matcher;
@@ -86,10 +87,6 @@ struct Unswitch<'a> {
     gpu_loops: usize,
     depth: usize,
     changed: bool,
-}
-
-fn is_gpu_loop(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::For(Loop { kind: LoopKind::GpuBlock | LoopKind::GpuThread, .. }))
 }
 
 impl Rewriter for Unswitch<'_> {

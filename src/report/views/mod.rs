@@ -16,7 +16,7 @@ use std::cell::OnceCell;
 
 use self::graph::Graph;
 use self::subject::Subject;
-use crate::analysis::size;
+use crate::analysis::room;
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::ir::print::Context;
 use crate::ir::{FuncId, Program};
@@ -84,7 +84,7 @@ impl View {
         sources: &Sources,
         as_dot: bool,
     ) -> Result<String, Diagnostic> {
-        size::check_room(program)?;
+        room::for_analyses(program)?;
         let pictures = self.pictures(program, only, sources);
         if as_dot {
             return Ok(graph::dot(self.name, pictures.iter().flat_map(|picture| &picture.graphs)));

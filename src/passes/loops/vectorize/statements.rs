@@ -1,6 +1,5 @@
 //! Statements that run for the lanes of a mask.
 
-use super::super::shape::is_concurrent;
 use super::values::{Lanes, Mask, Obstacle, Widener, is_uniform, obstacle};
 use crate::analysis::dependence::accumulator;
 use crate::diagnostic::Span;
@@ -144,7 +143,7 @@ impl Widener<'_> {
         else {
             return obstacle(span, "an inner loop whose bounds differ between iterations");
         };
-        let kind = if self.lanes_meet && is_concurrent(header.kind) { LoopKind::Serial } else { header.kind };
+        let kind = if self.lanes_meet && header.kind.is_independent() { LoopKind::Serial } else { header.kind };
         let inner = Loop { kind, min, extent, body: self.block(header.body, mask)?, ..header };
         Ok(self.guarded(mask, StmtKind::For(inner), span))
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::ranges::{self, Event};
+use super::ranges::{self, Event};
 use crate::ir::walk::{self, PerVar, deeper};
 use crate::ir::*;
 
