@@ -4,7 +4,7 @@
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 128 << 20;
 /// A parsed file's size in expression nodes, with each statement counted as the nodes that take as much memory.
-pub const PROGRAM_SIZE: usize = 52_000_000;
+pub const PROGRAM_SIZE: usize = 64_000_000;
 /// Tokens in a Halide dump.
 pub const DUMP_TOKENS: usize = 30_000_000;
 /// Values in a JSON text.
@@ -33,9 +33,10 @@ pub const INLINE_SIZE: usize = 120;
 pub const UNSWITCH_SIZE: usize = 600;
 /// Statements and expression nodes in all the copies that one run of `inline`, or of `unswitch`, makes.
 pub const COPIED: usize = 1_000_000;
-/// Bytes that the system must have to spare for each expression node, before passes or analyses start.
+/// Bytes that the system must have to spare for each expression node, before passes start.
 pub const WORK_BYTES: usize = 256;
-/// The same, before a report.
+/// The same, before a view and before a report.
+pub const VIEW_BYTES: usize = 512;
 pub const REPORT_BYTES: usize = 2_560;
 /// Elements in a buffer that `mem2reg` turns into `var`s.
 pub const PROMOTED_ELEMENTS: usize = 16;

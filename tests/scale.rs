@@ -89,7 +89,7 @@ fn a_file_that_is_too_dense_for_memory() {
     let scratch = Scratch::new();
     let zeros = format!("[{}0]", "0,".repeat(16_000_000));
     for (name, source, limit) in [
-        ("p.hir", "func f(){}\n".repeat(2_200_000), "52,000,000 nodes"),
+        ("p.hir", "func f(){}\n".repeat(2_700_000), "64,000,000 nodes"),
         ("p.stmt", "\n".repeat(30_000_001), "30,000,000"),
         ("p.json", zeros, "16,000,000"),
     ] {
@@ -151,6 +151,6 @@ mod short_of_memory {
             assert_mentions(&text, &["E0006", "the limit that the system sets"]);
         }
         let (_, text) = capped(&scratch, "printf ':gvn\\n:history\\n' | $0 repl p.hir");
-        assert_mentions(&text, &["E0006", "* [1] "]);
+        assert_mentions(&text, &["E0006", "* [0] load p.hir"]);
     }
 }

@@ -170,6 +170,7 @@ impl<'a> Checker<'a> {
         function.params = params;
         if let Some(returns) = func.returns
             && self.errors.len() == errors_before
+            && !self.has_said_enough()
             && verify::can_fall_off(&function.ir, &function.body)
         {
             let end = Span::new(func.body.span.end - 1, func.body.span.end);

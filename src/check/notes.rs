@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Source, Span};
 use crate::ir::{Block, Stmt, StmtKind, Text};
+use crate::memory::push_sparingly;
 
 /// A cursor that moves through the source as the checker does.
 pub struct Notes<'a> {
@@ -37,10 +38,10 @@ impl<'a> Notes<'a> {
             let next = self.comments.first().map_or(offset, |comment| comment.start.min(offset));
             let mut whole_lines = self.gap_to(next).split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
             if whole_lines.any(|line| line.trim().is_empty()) {
-                block.push(note("".into()));
+                push_sparingly(block, note("".into()));
             }
             let Some(comment) = self.take(offset) else { return self.skip_to(offset) };
-            block.push(note(comment));
+            push_sparingly(block, note(comment));
         }
     }
 
@@ -56,7 +57,7 @@ impl<'a> Notes<'a> {
     /// Pushes the comments from the middle of a statement, which go above it.
     pub fn inside(&mut self, end: u32, block: &mut Block) {
         while let Some(comment) = self.take(end) {
-            block.push(note(comment));
+            push_sparingly(block, note(comment));
         }
         self.skip_to(end);
     }

@@ -4,6 +4,7 @@ use super::{Checker, call};
 use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::walk::deeper;
 use crate::ir::*;
+use crate::memory::push_sparingly;
 use crate::syntax::tree::{self, ExprKind, StmtKind as Written};
 
 /// The devices that Halide names.
@@ -35,6 +36,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn stmt(&mut self, stmt: &tree::Stmt, out: &mut Block) {
+        if self.has_said_enough() {
+            return;
+        }
         let first_block = match &stmt.kind {
             Written::For { body, .. } | Written::While { body, .. } | Written::Block(_, body) => Some(body),
             Written::If { arms, .. } => Some(&arms[0].1),
@@ -52,7 +56,9 @@ impl Checker<'_> {
         if comment.is_none() && first_block.is_some() && !self.text(stmt.span).contains('\n') {
             comment = self.notes.trailing();
         }
-        out.extend(kind.map(|kind| Stmt { kind, span, comment }));
+        if let Some(kind) = kind {
+            push_sparingly(out, Stmt { kind, span, comment });
+        }
     }
 
     fn stmt_kind(&mut self, kind: &Written, span: Span) -> Option<StmtKind> {

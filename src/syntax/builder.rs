@@ -11,11 +11,13 @@ use super::tree::*;
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
 use crate::ir::{BinaryOp, Scalar, UnaryOp};
 use crate::limits;
+use crate::memory::push_sparingly;
 
 /// How many parts a rule has left on one of the stacks.
 pub type Count = u32;
 
-/// The weight of a comment, and of a statement that defines a name or has a block.
+/// The weight of a blank line, of a comment, and of a statement that defines a name or has a block.
+const BLANK_LINE: usize = 2;
 const COMMENT: usize = 3;
 const DEFINITION: usize = 8;
 
@@ -73,7 +75,7 @@ impl<'a> Builder<'a> {
 
     fn weigh(&mut self, weight: usize, span: Span) {
         self.weight += weight;
-        if self.weight + self.tree.exprs.len() > limits::PROGRAM_SIZE {
+        if self.weight + self.tree.exprs.len() + self.tree.lists.len() / 2 > limits::PROGRAM_SIZE {
             self.too_large_at.get_or_insert(span);
             self.error_count.set(usize::MAX);
         }
@@ -85,14 +87,16 @@ impl<'a> Builder<'a> {
     }
 
     pub fn statement(&mut self, kind: StmtKind) {
-        self.tree.statements.push(Stmt { kind, span: Span::NONE });
+        push_sparingly(&mut self.tree.statements, Stmt { kind, span: Span::NONE });
     }
 
     /// Gives the latest statement its place.
     pub fn place_statement(&mut self, span: Span) {
         let stmt = self.tree.statements.last_mut().expect("the rule has a statement");
         stmt.span = span;
-        let weight = weight(&stmt.kind);
+        let after = self.source.text.as_bytes()[(span.end.saturating_sub(self.source.base)) as usize..].iter();
+        let line_ends = after.take_while(|byte| byte.is_ascii_whitespace()).filter(|&&byte| byte == b'\n');
+        let weight = weight(&stmt.kind) + if line_ends.count() > 1 { BLANK_LINE } else { 0 };
         self.weigh(weight, span);
     }
 
@@ -136,7 +140,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     pub fn add(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
-        self.tree.exprs.push(Expr { kind, span: Span::new(start, end) });
+        push_sparingly(&mut self.tree.exprs, Expr { kind, span: Span::new(start, end) });
         ExprId(self.tree.exprs.len() as u32 - 1)
     }
 

@@ -84,7 +84,7 @@ impl View {
         sources: &Sources,
         as_dot: bool,
     ) -> Result<String, Diagnostic> {
-        room::for_analyses(program)?;
+        room::for_view(program)?;
         let pictures = self.pictures(program, only, sources);
         if as_dot {
             return Ok(graph::dot(self.name, pictures.iter().flat_map(|picture| &picture.graphs)));
