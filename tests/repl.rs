@@ -26,6 +26,7 @@ fn an_input_ends_at_its_last_brace_whatever_is_nested_in_it() {
 
 #[test]
 fn an_input_with_a_wrong_bracket_is_not_waited_on() {
+    assert_mentions(&script("print(a[0 > 1)\n").stderr, &["this `[` is never closed"]);
     for mistake in ["print(a[0 > 1)", "print(a[min(0, 1])", "if (true) {\nprint(1\n}", "{\nprint(1))\nprint(7)\n}"] {
         let done = script(&format!("allocate a[int32]\n{mistake}\nprint(42)\n"));
         assert_eq!((done.stdout.as_str(), done.stderr.matches("error").count()), ("42\n", 1), "{mistake}");

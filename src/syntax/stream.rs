@@ -23,7 +23,7 @@ pub struct Stream<'a> {
     previous: [Token; 2],
     previous_end: u32,
     /// The `(` and `[` that are open in this statement.
-    brackets: Vec<Span>,
+    brackets: Vec<(Token, Span)>,
     /// The open brackets are known to be closed by this offset.
     closed_by: u32,
     braces: usize,
@@ -121,7 +121,7 @@ impl<'a> Stream<'a> {
     }
 
     fn report_open_bracket(&mut self) {
-        if let Some(&open) = self.brackets.last() {
+        if let Some(&(_, open)) = self.brackets.last() {
             self.report(unclosed::bracket(self.source, open, self.previous_end));
             self.brackets.clear();
         }
@@ -169,10 +169,15 @@ impl<'a> Stream<'a> {
             Token::Newline => return Some((self.previous_end, Token::End, self.previous_end)),
             Token::End if !self.brackets.is_empty() => token = Token::Invalid,
             Token::OpenParen | Token::OpenBracket => {
-                self.brackets.push(span);
+                self.brackets.push((token, span));
                 self.limit(self.brackets.len(), limits::EXPRESSION_DEPTH, "brackets", span);
             }
-            Token::CloseParen | Token::CloseBracket => _ = self.brackets.pop(),
+            Token::CloseParen | Token::CloseBracket => match self.brackets[..] {
+                [.., (outer, _), (inner, _)] if unclosed::closes_outer(outer, inner, token) => {
+                    self.brackets.swap_remove(self.brackets.len() - 2);
+                }
+                _ => _ = self.brackets.pop(),
+            },
             Token::OpenBrace => {
                 self.report_open_bracket();
                 self.braces += 1;

@@ -79,13 +79,18 @@ pub fn is_incomplete(text: &str) -> bool {
     !open.is_empty() || (awaits_block || last.continues_line() && !is_increment) && !text.ends_with('\n')
 }
 
-/// In `f(a[1)` the `)` ends both brackets: more input cannot mend that, so it is not waited for.
-fn close(open: &mut Vec<Token>, closer: Token) {
+/// Whether `closer` fits the outer of two open brackets and not the inner, as in `f(a[1)`.
+pub fn closes_outer(outer: Token, inner: Token, closer: Token) -> bool {
     use Token::*;
-    let kept = match (&open[..], closer) {
-        (_, CloseBrace) => open.iter().rposition(|&opener| opener == OpenBrace).unwrap_or(0),
-        ([.., OpenBrace], _) => open.len(),
-        ([.., OpenParen, OpenBracket], CloseParen) | ([.., OpenBracket, OpenParen], CloseBracket) => open.len() - 2,
+    matches!((outer, inner, closer), (OpenParen, OpenBracket, CloseParen) | (OpenBracket, OpenParen, CloseBracket))
+}
+
+/// A bracket that `closer` skips is closed too: more input cannot mend that, so it is not waited for.
+fn close(open: &mut Vec<Token>, closer: Token) {
+    let kept = match open[..] {
+        _ if closer == Token::CloseBrace => open.iter().rposition(|&opener| opener == Token::OpenBrace).unwrap_or(0),
+        [.., Token::OpenBrace] => open.len(),
+        [.., outer, inner] if closes_outer(outer, inner, closer) => open.len() - 2,
         _ => open.len() - 1,
     };
     open.truncate(kept);
