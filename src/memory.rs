@@ -17,8 +17,9 @@ pub fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
 /// An error, unless the system would give the process this much more memory. `job` is what needs it.
 pub fn check_room(bytes: usize, job: &str) -> Result<(), Diagnostic> {
     let mut trial = Vec::<u8>::new();
-    // The pages are never touched, so this is quick. Unless it is seen, the compiler drops the trial.
-    if trial.try_reserve_exact(bytes).is_ok() && std::hint::black_box(trial).capacity() >= bytes {
+    if trial.try_reserve_exact(bytes).is_ok() {
+        // The pages are never touched, so this is quick. Unless it is seen, the compiler drops the trial.
+        std::hint::black_box(trial);
         return Ok(());
     }
     let message = format!("{job} may take memory past the limit that the system sets");

@@ -35,6 +35,11 @@ impl Assignments {
             }
         })
     }
+
+    /// The `var`s that are assigned in the stretch, each once.
+    pub fn vars(&self, stretch: Stretch) -> Vec<VarId> {
+        self.firsts(stretch).map(|&(var, _)| var).collect()
+    }
 }
 
 impl Writes {

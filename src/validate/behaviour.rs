@@ -48,8 +48,14 @@ impl Behaviour {
             Ok(()) => Ending::Finished(arguments),
             Err(error) => match error.code {
                 Some(Code::Assertion) => Ending::Asserted(error),
-                Some(Code::OutOfSteps | Code::OutOfMemory | Code::CallDepth | Code::Limit) => Ending::GaveUp(error),
-                Some(Code::Interrupted | Code::File) => Ending::GaveUp(error),
+                Some(
+                    Code::OutOfSteps
+                    | Code::OutOfMemory
+                    | Code::CallDepth
+                    | Code::Limit
+                    | Code::Interrupted
+                    | Code::File,
+                ) => Ending::GaveUp(error),
                 _ => Ending::Faulted(error),
             },
         };

@@ -160,8 +160,7 @@ impl Builder<'_> {
     fn carry(&mut self, inside: Stretch) -> BTreeMap<VarId, NodeId> {
         let mut carried = BTreeMap::new();
         if self.budget.is_some() {
-            let assigned = Vec::from_iter(self.assignments.firsts(inside).map(|assignment| assignment.0));
-            for var in assigned {
+            for var in self.assignments.vars(inside) {
                 if self.spend(1)
                     && let Some(first) = self.current[var]
                 {

@@ -130,7 +130,7 @@ impl Ranges {
 
     /// A `var` that a loop or a branch assigns may have any value where paths join.
     fn forget_assigned(&mut self, ir: &Arena, inside: Stretch) {
-        for var in Vec::from_iter(self.assignments.firsts(inside).map(|assignment| assignment.0)) {
+        for var in self.assignments.vars(inside) {
             self.forget(ir, var);
         }
     }

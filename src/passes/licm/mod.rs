@@ -37,9 +37,10 @@ mod speculation;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::nest::{Changes, Frame, Level};
+use self::nest::{Frame, Level};
 use super::{Context, Verdict};
 use crate::analysis::changes::{Assignments, Writes};
+use crate::analysis::nest_log::Stretch;
 use crate::analysis::numbering::{Number, Numbering};
 use crate::analysis::points_to::Graph;
 use crate::analysis::safe_loads;
@@ -108,10 +109,9 @@ impl Rewriter for Licm<'_> {
     fn stmt(&mut self, ir: &mut Arena, mut stmt: Stmt, out: &mut Block) {
         let here = self.frames.len();
         stmt.binder().into_iter().for_each(|var| self.levels[var] = here);
-        let changes =
-            Changes { assigned: self.assignments.of(&stmt), written: self.writes.of(ir, self.aliases, &stmt) };
+        let (assigned, written) = (self.assignments.of(&stmt), self.writes.of(ir, self.aliases, &stmt));
         match &mut stmt.kind {
-            StmtKind::For(_) | StmtKind::While { .. } => return self.rewrite_loop(ir, stmt, changes, out),
+            StmtKind::For(_) | StmtKind::While { .. } => return self.rewrite_loop(ir, stmt, assigned, written, out),
             StmtKind::Let { var, value } if here > 0 && ir[*var].kind == VarKind::Let => {
                 let level = self.plan_operand(ir, *value);
                 *value = self.place_operand(ir, *value, level);
@@ -148,14 +148,14 @@ impl Rewriter for Licm<'_> {
 }
 
 impl Licm<'_> {
-    fn rewrite_loop(&mut self, ir: &mut Arena, mut stmt: Stmt, changes: Changes, out: &mut Block) {
-        let frame = Frame::new(ir, &stmt, changes, self.frames.last());
+    fn rewrite_loop(&mut self, ir: &mut Arena, mut stmt: Stmt, assigned: Stretch, written: Stretch, out: &mut Block) {
+        let frame = Frame::new(ir, &stmt, written, self.frames.last());
         if let StmtKind::For(header) = &mut stmt.kind {
             (header.min, header.extent) = (self.expr(ir, header.min), self.expr(ir, header.extent));
             self.levels[header.var] = self.frames.len() + 1;
         }
         self.frames.push(frame);
-        self.pin_assigned(changes);
+        self.pin_assigned(assigned);
         let outer = self.branch.take();
         if let StmtKind::While { condition, .. } = &mut stmt.kind {
             *condition = self.expr(ir, *condition);
@@ -165,7 +165,7 @@ impl Licm<'_> {
         self.branch = outer;
 
         let Some(frame) = self.frames.pop() else { return };
-        self.pin_assigned(changes);
+        self.pin_assigned(assigned);
         for (number, var) in frame.lasting {
             self.shared.entry(number).or_insert_with(|| {
                 self.sharing_log.push(number);

@@ -22,16 +22,10 @@ pub enum Entry {
     Unknown,
 }
 
-/// The parts of the two logs that belong to one loop.
-#[derive(Clone, Copy)]
-pub struct Changes {
-    pub assigned: Stretch,
-    pub written: Stretch,
-}
-
 pub struct Frame {
     pub header: Span,
-    pub changes: Changes,
+    /// Its part of the log of writes.
+    pub written: Stretch,
     pub entry: Entry,
     /// The first place so far at which an iteration may end early.
     pub way_out: Option<Span>,
@@ -50,7 +44,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(ir: &Arena, stmt: &Stmt, changes: Changes, outer: Option<&Frame>) -> Frame {
+    pub fn new(ir: &Arena, stmt: &Stmt, written: Stretch, outer: Option<&Frame>) -> Frame {
         let level = outer.map_or(1, |outer| outer.level + 1);
         let in_gpu_loop = is_gpu_loop(stmt) || outer.is_some_and(|outer| outer.in_gpu_loop);
         let mut is_gap = false;
@@ -62,7 +56,7 @@ impl Frame {
         let asserting = bounds.into_iter().find(|&bound| ir[bound].effects.contains(Effects::ASSERTS));
         Frame {
             header: stmt.span,
-            changes,
+            written,
             // A `while`'s condition is evaluated at least once.
             entry: Entry::Always,
             way_out: asserting.map(|bound| ir[bound].span),
@@ -99,8 +93,8 @@ impl Frame {
 
 impl Licm<'_> {
     /// Call this on entering a loop and on leaving it: a loop assigns whatever the loops in it do.
-    pub(super) fn pin_assigned(&mut self, changes: Changes) {
-        self.assignments.firsts(changes.assigned).for_each(|&(var, _)| self.levels[var] = self.frames.len());
+    pub(super) fn pin_assigned(&mut self, assigned: Stretch) {
+        self.assignments.firsts(assigned).for_each(|&(var, _)| self.levels[var] = self.frames.len());
     }
 
     /// The first level, from `level` inwards, at which the devices allow code.

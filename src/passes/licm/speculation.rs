@@ -61,7 +61,7 @@ impl Licm<'_> {
         if !ir.own_effects(ir[expr].op).is_pure() {
             return Err(Refusal::HasEffect { header: frame.header });
         }
-        if let Some(write) = self.writes.seen_by(frame.changes.written, ir, self.aliases, expr) {
+        if let Some(write) = self.writes.seen_by(frame.written, ir, self.aliases, expr) {
             let (what, surely) = match &write.kind {
                 WriteKind::Store { buffer, .. } if ir[expr].op.variable() != Some(*buffer) => {
                     ("this may be the same buffer", false)
