@@ -83,8 +83,10 @@ pub const THREADS: u16 = 1_024;
 pub const REPORTED_STEPS: u64 = 20_000_000;
 /// Steps in the run of a program that `irlang bench` is given.
 pub const BENCH_STEPS: u64 = 200_000_000;
-/// Blocks in a function whose graphs a report draws.
-pub const DRAWN_BLOCKS: usize = 60;
+/// Elements in a picture that a report runs on at full size, unless `--max-steps` is given.
+pub const REPORTED_PICTURE: usize = 6_500_000;
+/// Blocks in the functions whose graphs a page draws.
+pub const PAGE_BLOCKS: usize = 2_000;
 /// Steps in a native run whose counters are wanted, since the interpreter has to count them.
 pub const COUNTED_STEPS: u64 = 50_000_000;
 /// Lines in a lesson.

@@ -31,21 +31,12 @@ pub fn report(args: ReportArgs, dumps: &DumpArgs, sources: &mut Sources, output:
     }
 
     room::for_report(&program)?;
-    let mut steps = vec![ReportStep { label: "input".into(), program: program.clone(), ..ReportStep::default() }];
+    let mut steps = vec![ReportStep::input(&program)];
     let options = Options { remarks: true, verify: true, ..Options::default() };
     pipeline.run(&System, &mut program, options, |pass, program, outcome| {
-        let (remarks, assumptions) = (outcome.remarks, outcome.assumptions);
-        let number = steps.len();
-        steps.push(ReportStep {
-            number,
-            label: pass.into(),
-            program: program.clone(),
-            remarks,
-            assumptions,
-            is_rewrite: true,
-        });
+        steps.push(ReportStep::after_pass(steps.len(), pass, program, outcome));
     })?;
-    let page = page::write(&ReportRequest {
+    let (report, html) = page::write(&ReportRequest {
         host: &System,
         title: &args.file.file_name().unwrap_or_default().to_string_lossy(),
         steps: &steps,
@@ -56,13 +47,13 @@ pub fn report(args: ReportArgs, dumps: &DumpArgs, sources: &mut Sources, output:
         limits: &limits,
         sources,
     })?;
-    output.or_file(file, &page.html)?;
-    for warning in &page.warnings {
+    output.or_file(file, &html)?;
+    for warning in &report.warnings {
         inform(&format!("{warning}\n"));
     }
-    if let Some([before, after]) = &page.reproduction {
+    if let Some([before, after]) = &report.reproduction {
         let file = shell_word(&args.file.to_string_lossy());
         inform(&format!("to reproduce:\n  irlang run {file}{before}\n  irlang run {file}{after}\n"));
     }
-    if page.has_difference { Err(vec![]) } else { Ok(()) }
+    if report.has_difference { Err(vec![]) } else { Ok(()) }
 }

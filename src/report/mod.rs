@@ -59,3 +59,15 @@ pub fn heading(text: &str) -> String {
     let bold = anstyle::Style::new().bold();
     format!("{bold}== {text}{bold:#}\n")
 }
+
+/// The text as HTML or XML spells it, in an element or an attribute.
+fn as_markup(text: &str) -> String {
+    let mut markup = String::new();
+    for character in text.chars() {
+        match character {
+            '&' | '<' | '>' | '"' | '\'' => markup += &format!("&#{};", u32::from(character)),
+            _ => markup.push(character),
+        }
+    }
+    markup
+}

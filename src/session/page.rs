@@ -18,7 +18,7 @@ impl Session {
         let destination = Destination::new(&*self.host, &path, Kind::Report, &self.input_files())?;
         room::for_report(self.program())?;
         let name = self.file.as_ref().and_then(|file| file.file_name());
-        let page = page::write(&ReportRequest {
+        let (report, html) = page::write(&ReportRequest {
             host: &*self.host,
             title: &name.map_or("REPL session".into(), |name| name.to_string_lossy()),
             steps: &self.steps(),
@@ -29,8 +29,8 @@ impl Session {
             limits: &self.limits,
             sources: &self.sources,
         })?;
-        destination.write(&page.html)?;
-        say_each(page.warnings.into_iter().chain([format!("wrote {}", path.display())]))
+        destination.write(&html)?;
+        say_each(report.warnings.into_iter().chain([format!("wrote {}", path.display())]))
     }
 
     fn steps(&self) -> Vec<ReportStep> {

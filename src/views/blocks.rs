@@ -4,8 +4,8 @@ use super::Picture;
 use super::answer::{Field, Fields, Rows};
 use super::graph::{Edge, Graph, Node};
 use super::subject::Subject;
-use crate::analysis::cfg::When;
-use crate::diagnostic::{Diagnostic, words};
+use crate::analysis::cfg::{Step, When};
+use crate::diagnostic::{Diagnostic, Span, words};
 use crate::graph::BlockId;
 
 pub fn cfg(subject: &Subject) -> Result<Picture, Diagnostic> {
@@ -43,6 +43,17 @@ pub fn code(subject: &Subject, block: BlockId) -> Vec<String> {
     subject.facts.cfg().blocks[block].steps.iter().filter_map(|&step| subject.step(step, Default::default())).collect()
 }
 
+/// The source of the block's steps.
+pub fn spans(subject: &Subject, block: BlockId) -> Vec<Span> {
+    let facts = &subject.facts;
+    let span = |step: &Step| match *step {
+        Step::Do(stmt) | Step::Next(stmt) => Some(facts[stmt].span),
+        Step::Test(condition) => Some(facts.ir[condition].span),
+        Step::Enter | Step::Exit | Step::Supply(..) => None,
+    };
+    facts.cfg().blocks[block].steps.iter().filter_map(span).collect()
+}
+
 /// What a table says of a block so that the reader can find it.
 pub fn first_line(subject: &Subject, block: BlockId) -> String {
     let cfg = subject.facts.cfg();
@@ -78,10 +89,10 @@ pub fn layout(
             let jumps = edges.iter().map(|&&(when, to)| jump(subject, when, to));
             lines.push(format!("  {}", words::joined(jumps, ", ")));
         }
-        graph.nodes.push(Node { lines: [vec![title], body].concat(), is_dashed });
+        graph.nodes.push(Node { lines: [vec![title], body].concat(), is_dashed, spans: spans(subject, from) });
         graph.edges.extend(edges.into_iter().map(|&(when, to)| Edge { from, to, label: condition(when) }));
     }
-    Ok(Picture { lines, graphs: vec![graph] })
+    Ok(Picture::new(lines, vec![graph]))
 }
 
 fn jump(subject: &Subject, when: When, to: BlockId) -> String {

@@ -42,13 +42,14 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
         };
         rows.push([subject.label(block), causes, blocks::first_line(subject, block)]);
         let code = blocks::indented(blocks::code(subject, block));
-        nodes.push(Node { lines: [blocks::title(subject, block)].into_iter().chain(code).collect(), is_dashed });
+        let lines = [blocks::title(subject, block)].into_iter().chain(code).collect();
+        nodes.push(Node { lines, is_dashed, spans: blocks::spans(subject, block) });
     }
     let mut lines = [vec![subject.signature()], table::clipped(&rows)].concat();
     for block in ways_out {
         lines.push(format!("{} is in a loop that never ends, and is taken to have a way out.", subject.label(block)));
     }
-    Ok(Picture { lines, graphs: vec![Graph { title: subject.facts.function.name.to_string(), nodes, edges }] })
+    Ok(Picture::new(lines, vec![Graph { title: subject.facts.function.name.to_string(), nodes, edges }]))
 }
 
 /// Post-dominance needs a path to the exit from every block. These blocks, at the bottom of loops that never end, give

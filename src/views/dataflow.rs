@@ -1,6 +1,7 @@
 //! What the views of dataflow problems share: each block's gen, kill, in and out, and the rounds of the solver.
 
 use super::answer::Rows;
+use super::graph::Rounds;
 use super::subject::Subject;
 use super::{Picture, blocks, table};
 use crate::diagnostic::Diagnostic;
@@ -90,7 +91,8 @@ impl<'a, P: Problem<Fact = SharedSet>> Dataflow<'a, P> {
         let now = Vec::from_iter(cfg.ids().map(|block| [self.problem.top(), self.problem.first_guess(block)]));
         let lines =
             [&[self.subject.signature()], equations, &["A * marks a set that the round changed.".into()]].concat();
-        let mut rounds = Rounds { order, before: now.clone(), now, done: 0, lines };
+        let start = order.iter().map(|&block| self.in_and_out(&now[block])).collect::<Result<_, _>>()?;
+        let mut rounds = Progress { order, before: now.clone(), now, done: 0, lines, sets: vec![start] };
         dataflow::solve_watched(cfg, self.problem, |visit| {
             if visit.round > rounds.done + 1 {
                 self.end_round(&mut rounds)?;
@@ -100,20 +102,29 @@ impl<'a, P: Problem<Fact = SharedSet>> Dataflow<'a, P> {
         })?;
         // The solver skips a round that can change nothing, but by hand that is the one which shows the work is done.
         while self.end_round(&mut rounds)? {}
-        Ok(Picture { lines: rounds.lines, graphs: vec![] })
+        let Progress { order, lines, sets, .. } = rounds;
+        let rounds = Some(Rounds { rules: equations.into(), order, sets });
+        Ok(Picture { lines, rounds, ..blocks::cfg(self.subject)? })
+    }
+
+    /// What flows into and out of a block, as the lists at its start and at its end.
+    fn in_and_out(&self, [inflow, outflow]: &[SharedSet; 2]) -> Result<[String; 2], Diagnostic> {
+        let (inflow, outflow) = (self.list(inflow)?, self.list(outflow)?);
+        Ok(if self.problem.direction() == Direction::Forward { [inflow, outflow] } else { [outflow, inflow] })
     }
 
     /// Writes the table of a round, and says whether the round changed what flows out of any block.
-    fn end_round(&self, rounds: &mut Rounds) -> Result<bool, Diagnostic> {
+    fn end_round(&self, rounds: &mut Progress) -> Result<bool, Diagnostic> {
         let is_forward = self.problem.direction() == Direction::Forward;
         let mut rows = vec![["block", "in", "out"].map(String::from)];
-        for &block in &rounds.order {
-            let cell = |side: usize| -> Result<String, Diagnostic> {
-                let (now, before) = (&rounds.now[block][side], &rounds.before[block][side]);
-                Ok(self.list(now)? + if self.names(now)? == self.names(before)? { "" } else { " *" })
-            };
-            rows.push([self.subject.labels([block])?, cell(usize::from(!is_forward))?, cell(usize::from(is_forward))?]);
+        let mut sets = Vec::new();
+        for (&block, before) in rounds.order.iter().zip(&rounds.sets[rounds.done]) {
+            let now = self.in_and_out(&rounds.now[block])?;
+            let cell = |side: usize| now[side].clone() + if now[side] == before[side] { "" } else { " *" };
+            rows.push([self.subject.labels([block])?, cell(0), cell(1)]);
+            sets.push(now);
         }
+        rounds.sets.push(sets);
         let has_changed = rounds.order.iter().any(|&block| rounds.now[block][1] != rounds.before[block][1]);
         rounds.done += 1;
         for &block in &rounds.order {
@@ -129,7 +140,7 @@ impl<'a, P: Problem<Fact = SharedSet>> Dataflow<'a, P> {
 }
 
 /// The state of the solver, as its visits show it.
-struct Rounds {
+struct Progress {
     /// The blocks in the order of their visits.
     order: Vec<BlockId>,
     /// What flows into and out of each node, at present and at the end of the round before.
@@ -137,6 +148,8 @@ struct Rounds {
     before: Vec<[SharedSet; 2]>,
     done: usize,
     lines: Vec<String>,
+    /// As in [`Rounds`].
+    sets: Vec<Vec<[String; 2]>>,
 }
 
 pub fn or_nothing(list: String) -> String {

@@ -10,7 +10,7 @@ use crate::diagnostic::words;
 const MOST_SHOWN: usize = 200;
 
 pub fn view(subject: &Subject) -> Picture {
-    let mut picture = Picture { lines: vec![subject.signature()], graphs: vec![] };
+    let mut picture = Picture::new(vec![subject.signature()], vec![]);
     for nest in dependence::nests(&mut subject.facts.function.clone(), subject.facts.points_to, &|_| true) {
         let title = format!("loop {}", subject.facts.ir[nest.root].name);
         picture.lines.push(title.clone());
@@ -21,7 +21,7 @@ pub fn view(subject: &Subject) -> Picture {
         let nodes = nest
             .accesses
             .iter()
-            .map(|access| Node { lines: vec![describe(subject, access)], is_dashed: !access.writes });
+            .map(|access| Node { lines: vec![describe(subject, access)], is_dashed: !access.writes, spans: vec![access.span] });
         let mut graph = Graph { title, nodes: nodes.collect(), edges: vec![] };
         list(subject, &nest, &mut picture.lines, &mut graph.edges);
         picture.graphs.push(graph);

@@ -32,7 +32,7 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
             lines.extend(blocks::indented(blocks::code(subject, block)));
             let frontier = frontiers.map(|all| &all[block]).filter(|frontier| !frontier.is_empty());
             lines.extend(frontier.map(|frontier| format!("frontier: {frontier}")));
-            Node { lines, is_dashed: !tree.reaches(block) }
+            Node { lines, is_dashed: !tree.reaches(block), spans: blocks::spans(subject, block) }
         };
         let parent = |block: BlockId| tree.immediate(block).filter(|parent| subject.blocks().contains(parent));
         Graph {
@@ -41,10 +41,10 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
             edges: subject.blocks().filter_map(|to| Some(Edge { from: parent(to)?, to, label: "" })).collect(),
         }
     };
-    Ok(Picture {
-        lines: [vec![subject.signature()], table::clipped(&rows)].concat(),
-        graphs: vec![tree("dominators", forward, Some(&frontiers)), tree("post-dominators", backward, None)],
-    })
+    Ok(Picture::new(
+        [vec![subject.signature()], table::clipped(&rows)].concat(),
+        vec![tree("dominators", forward, Some(&frontiers)), tree("post-dominators", backward, None)],
+    ))
 }
 
 /// Dominators as the dataflow problem that a course starts with. [`Dominators`] finds the same answer faster.

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::diagnostic::Span;
+
 #[derive(Serialize)]
 pub struct Graph {
     pub title: String,
@@ -15,6 +17,9 @@ pub struct Node {
     pub lines: Vec<String>,
     /// Whether it is of a lesser kind, such as an unreachable block.
     pub is_dashed: bool,
+    /// The source that it stands for.
+    #[serde(skip)]
+    pub spans: Vec<Span>,
 }
 
 /// Its ends are positions in [`Graph::nodes`].
@@ -23,4 +28,14 @@ pub struct Edge {
     pub from: usize,
     pub to: usize,
     pub label: &'static str,
+}
+
+/// A dataflow solver's work on a graph of blocks.
+pub struct Rounds {
+    /// The equations, and what the solver starts from.
+    pub rules: Vec<String>,
+    /// The reached blocks in the order of their visits, as positions in [`Graph::nodes`].
+    pub order: Vec<usize>,
+    /// The in and the out of each of those blocks, at the start and then after each round.
+    pub sets: Vec<Vec<[String; 2]>>,
 }

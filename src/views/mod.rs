@@ -23,7 +23,7 @@ mod tests;
 use serde::Serialize;
 
 use self::answer::{Answer, Fields, Rows};
-use self::graph::Graph;
+use self::graph::{Graph, Rounds};
 use self::subject::Subject;
 use crate::analysis::budget::Budget;
 use crate::analysis::{Analyses, room};
@@ -85,6 +85,15 @@ pub struct Picture {
     /// Of any length: they are broken to fit when they are shown.
     pub lines: Vec<String>,
     pub graphs: Vec<Graph>,
+    /// With [`Style::Steps`], the rounds on the first graph.
+    #[serde(skip)]
+    pub rounds: Option<Rounds>,
+}
+
+impl Picture {
+    fn new(lines: Vec<String>, graphs: Vec<Graph>) -> Picture {
+        Picture { lines, graphs, rounds: None }
+    }
 }
 
 #[rustfmt::skip]
@@ -161,14 +170,8 @@ impl View {
         Ok(Shown::Pictures { name: self.name, pictures, as_dot: style == Style::Dot })
     }
 
-    /// A picture of each of these functions, or the reason why it is too large.
-    pub fn pictures(
-        &self,
-        program: &Program,
-        functions: &[FuncId],
-        sources: &Sources,
-    ) -> Vec<Result<Picture, Diagnostic>> {
-        of_each(program, functions, sources, self.build)
+    pub fn has_steps(&self) -> bool {
+        self.steps.is_some()
     }
 
     pub fn fields(&self) -> Result<Fields, Diagnostic> {

@@ -37,7 +37,8 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
         }
         buffer_lines.extend(fate.iter().map(|fate| format!("  {fate}")));
         graph.edges.extend(held.iter().map(|to| Edge { from: node_of(&object), to: node_of(to), label: "holds" }));
-        graph.nodes.push(Node { lines: [name.clone(), origin].into_iter().chain(fate).collect(), is_dashed: false });
+        let lines = [name.clone(), origin].into_iter().chain(fate).collect();
+        graph.nodes.push(Node { lines, is_dashed: false, spans: vec![facts[object].span] });
     }
 
     let mut reference_lines = Vec::new();
@@ -45,7 +46,7 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
         let (name, targets, from) = (&ir[var].name, facts.targets(var), graph.nodes.len());
         reference_lines.push(format!("{name} -> {}", if targets.is_empty() { "null".into() } else { list(targets)? }));
         graph.edges.extend(targets.iter().map(|to| Edge { from, to: node_of(to), label: "" }));
-        graph.nodes.push(Node { lines: vec![name.to_string()], is_dashed: true });
+        graph.nodes.push(Node { lines: vec![name.to_string()], is_dashed: true, spans: vec![] });
     }
 
     let mut lines = vec![subject.signature()];
@@ -53,7 +54,7 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
         lines.push(if section.is_empty() { format!("no {heading}") } else { heading.into() });
         lines.extend(blocks::indented(section));
     }
-    Ok(Picture { lines, graphs: vec![graph] })
+    Ok(Picture::new(lines, vec![graph]))
 }
 
 fn origin(subject: &Subject, object: ObjectId) -> String {

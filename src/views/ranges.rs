@@ -57,8 +57,8 @@ pub fn view(subject: &Subject) -> Result<Picture, Diagnostic> {
         group.extend(loads.iter().map(|fact| format!("  {fact}")));
     }
     let edges = (1..groups.len()).map(|to| Edge { from: to - 1, to, label: "" }).collect();
-    let nodes = groups.iter().map(|lines| Node { lines: lines.clone(), is_dashed: false }).collect();
-    Ok(Picture { lines: groups.concat(), graphs: vec![Graph { title: subject.signature(), nodes, edges }] })
+    let nodes = groups.iter().map(|lines| Node { lines: lines.clone(), is_dashed: false, spans: vec![] }).collect();
+    Ok(Picture::new(groups.concat(), vec![Graph { title: subject.signature(), nodes, edges }]))
 }
 
 /// Block form is listed whole, since a fact holds by way of the jumps that lead to it.

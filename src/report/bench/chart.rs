@@ -83,9 +83,7 @@ fn label(text: &str) -> String {
 
 /// XML has no way to write most control characters.
 fn escaped(text: &str) -> String {
-    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    let Ok(safe) = askama::filters::escape(text, askama::filters::Html);
-    safe.to_string()
+    crate::report::as_markup(&text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " "))
 }
 
 struct Axis {

@@ -12,7 +12,7 @@ use crate::engine::{Argument, Buffer};
 use crate::ir::{Function, Scalar};
 
 /// A larger picture is shrunk to this many pixels a side.
-const LONGEST_SIDE: u32 = 800;
+pub const LONGEST_SIDE: u32 = 800;
 
 /// Each picture once, since right passes all give the same ones.
 #[derive(Default)]

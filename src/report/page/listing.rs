@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Source, Sources, Span};
 use crate::ir::{Program, print};
-use crate::report::highlight::coloured;
 
 pub struct ListingEntry {
     /// Without its indentation, so that a statement which only moves into or out of a block reads the same.
@@ -72,7 +71,7 @@ pub fn to_json(entries: &[ListingEntry], executions: &[Option<u64>], texts: &mut
 #[derive(Default)]
 pub struct Texts<'a> {
     numbers: FxHashMap<String, usize>,
-    list: Vec<Value>,
+    list: Vec<String>,
     /// The sources that anything points into, by their first offset.
     sources: BTreeMap<u32, &'a Source>,
 }
@@ -82,9 +81,8 @@ impl<'a> Texts<'a> {
         if let Some(&number) = self.numbers.get(text) {
             return number;
         }
-        let colours: Vec<Value> = coloured(text).map(|(at, class, _)| json!([at.start, at.end, class])).collect();
         self.numbers.insert(text.into(), self.list.len());
-        self.list.push(json!([text, colours]));
+        self.list.push(text.into());
         self.list.len() - 1
     }
 
@@ -106,8 +104,7 @@ impl<'a> Texts<'a> {
         sources.into_values().map(describe).collect()
     }
 
-    /// `[text, [[start, end, class], ...]]` for each. Offsets count bytes of UTF-8.
-    pub fn into_json(self) -> Vec<Value> {
+    pub fn into_list(self) -> Vec<String> {
         self.list
     }
 }

@@ -7,13 +7,17 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::images::Gallery;
+use super::thinning;
 use super::timeline::Timeline;
 use super::{ReportRequest, ReportStep};
-use crate::diagnostic::{Code, words};
+use crate::diagnostic::{Code, render, words};
 use crate::engine::{Argument, Executable, Limits, Run};
 use crate::ir::{FuncId, Function, Program, print};
 use crate::limits;
 use crate::validate::samples::Sampler;
+
+/// How much of what a run prints is shown.
+const PRINTED_BYTES: usize = 8 << 10;
 
 /// What the versions with one signature are run on.
 pub struct MeasuredInputs {
@@ -22,6 +26,29 @@ pub struct MeasuredInputs {
     is_made_up: bool,
     /// Made-up pixels are not worth a look.
     shows_images: bool,
+    /// If the pictures have been [thinned](thinning), a phrase that says how.
+    pub thinned: Option<String>,
+}
+
+impl MeasuredInputs {
+    /// The same with smaller pictures, if they are large.
+    fn thinned(&self) -> Option<MeasuredInputs> {
+        let (arguments, how) = thinning::thinned(&self.arguments)?;
+        Some(MeasuredInputs { signature: self.signature.clone(), arguments, thinned: Some(how), ..*self })
+    }
+}
+
+/// Why a version has no [`Measurement`].
+pub struct NoRun {
+    pub reason: String,
+    /// What the run printed, and its error.
+    pub output: String,
+}
+
+impl From<String> for NoRun {
+    fn from(reason: String) -> NoRun {
+        NoRun { reason, output: String::new() }
+    }
 }
 
 pub struct Measurement {
@@ -36,6 +63,7 @@ pub struct Measurement {
     timeline: Timeline,
     inputs: String,
     images: Vec<Value>,
+    pub output: String,
 }
 
 impl Measurement {
@@ -43,6 +71,7 @@ impl Measurement {
         json!({
             "counters": self.counters, "steps": self.steps, "memory": self.timeline.points(),
             "inputs": self.inputs, "isMadeUp": self.given.is_made_up, "images": self.images,
+            "thinned": self.given.thinned,
         })
     }
 }
@@ -51,48 +80,76 @@ pub struct Meter<'a> {
     request: &'a ReportRequest<'a>,
     limits: Limits,
     given: Option<Rc<MeasuredInputs>>,
+    /// A picture with more elements than this is thinned before it is tried. With `None`, no picture ever is.
+    largest_picture: Option<usize>,
     /// Once a run is too long, its rewrites are not tried.
     is_too_long: bool,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(request: &'a ReportRequest) -> Meter<'a> {
+    pub fn new(request: &'a ReportRequest, largest_picture: usize) -> Meter<'a> {
         let max_steps = Some(request.limits.max_steps).filter(|&steps| steps != Limits::default().max_steps);
         let limits = Limits { max_steps: max_steps.unwrap_or(limits::REPORTED_STEPS), ..request.limits.clone() };
-        Meter { request, limits, given: None, is_too_long: false }
+        // Whoever sets the steps has chosen how long to wait.
+        let largest_picture = max_steps.is_none().then_some(largest_picture);
+        Meter { request, limits, given: None, largest_picture, is_too_long: false }
     }
 
-    /// An error is the reason that there is nothing to show.
-    pub fn measure(&mut self, step: &ReportStep, gallery: &mut Gallery) -> Result<Measurement, String> {
-        let too_long = format!(
-            "the run takes more than {} steps; give it smaller inputs, or raise `--max-steps`",
-            words::grouped(self.limits.max_steps)
-        );
+    pub fn measure(&mut self, step: &ReportStep, gallery: &mut Gallery) -> Result<Measurement, NoRun> {
         self.is_too_long &= step.is_rewrite;
         if self.is_too_long {
-            return Err(too_long);
+            return Err(self.too_long().into());
         }
         let program = &step.program;
-        let entry = self.request.entry(program).ok_or("there is nothing to run")?;
+        let entry = self.request.entry(program).ok_or(String::from("there is nothing to run"))?;
         let executable = Executable::with_cache(program, self.request.cache);
         let given = self.given(program, entry, &executable)?;
-        let (mut timeline, mut printed) = (Timeline::default(), Hashed::default());
+        let measured = self.run(&program[entry], entry, &executable, given.clone(), gallery);
+        // A rewrite must be run on the same input as the version before it.
+        if self.is_too_long
+            && !step.is_rewrite
+            && self.largest_picture.is_some()
+            && let Some(smaller) = given.thinned()
+        {
+            let smaller = self.given.insert(Rc::new(smaller)).clone();
+            return self.run(&program[entry], entry, &executable, smaller, gallery);
+        }
+        measured
+    }
+
+    fn too_long(&self) -> String {
+        let steps = words::grouped(self.limits.max_steps);
+        format!("the run takes more than {steps} steps; give it smaller inputs, or raise `--max-steps`")
+    }
+
+    fn run(
+        &mut self,
+        function: &Function,
+        entry: FuncId,
+        executable: &Executable,
+        given: Rc<MeasuredInputs>,
+        gallery: &mut Gallery,
+    ) -> Result<Measurement, NoRun> {
+        let (mut timeline, mut printed) = (Timeline::default(), Printed::default());
         let watcher = &mut |event| timeline.observe(event);
         let run = executable.watch(entry, given.arguments.clone(), &self.limits, &mut printed, watcher);
+        self.is_too_long = run.result.as_ref().is_err_and(|error| error.code == Some(Code::OutOfSteps));
         if let Err(error) = &run.result {
-            self.is_too_long = error.code == Some(Code::OutOfSteps);
-            return Err(match (self.is_too_long, given.is_made_up) {
-                (true, _) => too_long,
+            let reason = match (self.is_too_long, given.is_made_up) {
+                (true, _) => self.too_long(),
                 (_, true) => format!("on sample inputs the run stops ({error}); give it inputs of your own"),
                 (_, false) => format!("the run stops ({error})"),
-            });
+            };
+            let error = anstream::adapter::strip_str(&render(error, self.request.sources)).to_string();
+            return Err(NoRun { reason, output: printed.text() + &error });
         }
-        let (function, counters) = (&program[entry], run.counters);
+        let counters = run.counters;
         let steps = counters.iterations + counters.calls;
         Ok(Measurement {
             counters: run.named_counters(),
             executions: executable.executions(&run),
-            fingerprint: printed.with_buffers(&run),
+            output: printed.text(),
+            fingerprint: printed.hash_with_buffers(&run),
             work: steps + counters.instructions + counters.ops + counters.loads + counters.stores,
             steps,
             timeline,
@@ -128,7 +185,11 @@ impl<'a> Meter<'a> {
         let (arguments, is_made_up) = bound.map_err(|error| error.message)?;
         let reads_buffers = function.params.iter().any(|param| param.shape.is_some() && !param.is_out);
         let shows_images = !reads_buffers || !inputs.files.is_empty();
-        Ok(self.given.insert(Rc::new(MeasuredInputs { signature, arguments, is_made_up, shows_images })).clone())
+        let mut given = MeasuredInputs { signature, arguments, is_made_up, shows_images, thinned: None };
+        if self.largest_picture.is_some_and(|most| thinning::has_picture_larger_than(most, &given.arguments)) {
+            given = given.thinned().unwrap_or(given);
+        }
+        Ok(self.given.insert(Rc::new(given)).clone())
     }
 }
 
@@ -148,23 +209,38 @@ fn describe(function: &Function, arguments: &[Argument]) -> String {
     words::joined(each, ", ")
 }
 
+/// The start of what a run prints, and a hash of it all.
 #[derive(Default)]
-struct Hashed(DefaultHasher);
+struct Printed {
+    start: Vec<u8>,
+    length: u64,
+    hasher: DefaultHasher,
+}
 
-impl Hashed {
-    fn with_buffers(mut self, run: &Run) -> u64 {
+impl Printed {
+    fn text(&self) -> String {
+        let text = String::from_utf8_lossy(&self.start);
+        match self.length - self.start.len() as u64 {
+            0 => text.into(),
+            more => format!("{text}\n... and {} more bytes\n", words::grouped(more)),
+        }
+    }
+
+    fn hash_with_buffers(mut self, run: &Run) -> u64 {
         for argument in &run.arguments {
             if let Argument::Buffer(buffer) = argument {
-                buffer.bytes.hash(&mut self.0);
+                buffer.bytes.hash(&mut self.hasher);
             }
         }
-        self.0.finish()
+        self.hasher.finish()
     }
 }
 
-impl io::Write for Hashed {
+impl io::Write for Printed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes);
+        self.start.extend(bytes.iter().take(PRINTED_BYTES - self.start.len()));
+        self.length += bytes.len() as u64;
+        self.hasher.write(bytes);
         Ok(bytes.len())
     }
 

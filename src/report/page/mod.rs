@@ -1,47 +1,37 @@
-//! A pipeline as one web page that fetches nothing.
+//! A pipeline as data for the viewer, and as one web page that fetches nothing.
 //!
-//! These files work out what the page says, and hand it over as JSON. The scripts in `templates/` draw one step at a
-//! time from that, so a large program costs only what is on the screen. Users' text reaches the page through a
-//! template, which escapes it, or as a text node; no script parses HTML.
+//! These files work out what the viewer says, and hand it over as JSON, whose form is in `web/src/viewer/data.ts`. The
+//! playground asks for the same data, and draws it with the same components.
 
 mod checks;
-mod drawing;
+pub mod graphs;
+mod html;
 mod images;
 mod listing;
 mod measure;
-mod placing;
 mod privacy;
 mod remarks;
 mod rows;
+mod thinning;
 mod timeline;
 
 use std::sync::atomic::Ordering;
 
-use askama::Template;
 use serde_json::{Value, json};
 
 use self::checks::Badge;
-use self::drawing::Figure;
 use self::images::Gallery;
 use self::listing::{ListingEntry, Texts};
-use self::measure::{Measurement, Meter};
+use self::measure::{Measurement, Meter, NoRun};
 use self::privacy::Folders;
 use crate::compare::{self, Counter, RemarkCounts};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::engine::{CacheShape, Inputs, Limits};
 use crate::host::Host;
 use crate::ir::{FuncId, Function, Program};
-use crate::passes::{self, Assumption, Remark};
+use crate::limits;
+use crate::passes::{self, Assumption, Outcome, Remark};
 use crate::report::{counters, tally};
-
-const STYLE: &str = include_str!("templates/page.css");
-const SCRIPTS: [&str; 5] = [
-    include_str!("templates/text.js"),
-    include_str!("templates/source.js"),
-    include_str!("templates/diff.js"),
-    include_str!("templates/pictures.js"),
-    include_str!("templates/steps.js"),
-];
 
 /// A program, and what made it.
 #[derive(Default)]
@@ -53,6 +43,27 @@ pub struct ReportStep {
     pub assumptions: Vec<Assumption>,
     /// Whether it is meant to behave as the step before it does. New code is not.
     pub is_rewrite: bool,
+}
+
+impl ReportStep {
+    pub fn input(program: &Program) -> ReportStep {
+        ReportStep { label: "input".into(), program: program.clone(), ..ReportStep::default() }
+    }
+
+    pub fn after_pass(number: usize, pass: &str, program: &Program, outcome: Outcome) -> ReportStep {
+        let Outcome { remarks, assumptions, .. } = outcome;
+        ReportStep { number, label: pass.into(), program: program.clone(), remarks, assumptions, is_rewrite: true }
+    }
+}
+
+/// How much of a report to work out.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    /// Whether to run the programs, for counters, pictures and verdicts. The diffs and remarks take far less time.
+    pub has_runs: bool,
+    /// A picture with more elements than this is [thinned](thinning).
+    pub largest_picture: usize,
+    pub has_graphs: bool,
 }
 
 pub struct ReportRequest<'a> {
@@ -70,7 +81,7 @@ pub struct ReportRequest<'a> {
 }
 
 pub struct Report {
-    pub html: String,
+    pub data: Value,
     /// What the user should hear without opening it, a line each.
     pub warnings: Vec<String>,
     /// Whether some step changed the behaviour.
@@ -79,19 +90,35 @@ pub struct Report {
     pub reproduction: Option<[String; 2]>,
 }
 
-#[derive(Template)]
-#[template(path = "page.html")]
-struct ReportTemplate<'a> {
-    title: &'a str,
-    data: Value,
-    figures: &'a [Figure],
-}
-
 /// One text of the program. Steps that change nothing share it.
 struct ReportedVersion<'a> {
+    /// The position of the step that made it.
+    step: usize,
     program: &'a Program,
     entries: Vec<ListingEntry>,
-    measurement: Result<Measurement, String>,
+    /// `None` if runs were not asked for.
+    run: Option<Result<Measurement, NoRun>>,
+}
+
+impl ReportedVersion<'_> {
+    fn measurement(&self) -> Option<&Measurement> {
+        self.run.as_ref()?.as_ref().ok()
+    }
+
+    fn no_run(&self) -> Option<&NoRun> {
+        self.run.as_ref()?.as_ref().err()
+    }
+
+    fn to_json(&self, texts: &mut Texts) -> Value {
+        let (measurement, no_run) = (self.measurement(), self.no_run());
+        json!({
+            "step": self.step,
+            "entries": listing::to_json(&self.entries, measurement.map_or(&[], |run| &run.executions), texts),
+            "run": measurement.map(Measurement::to_json),
+            "noRun": no_run.map(|no_run| &no_run.reason),
+            "output": measurement.map(|run| &run.output).or(no_run.map(|no_run| &no_run.output)),
+        })
+    }
 }
 
 impl ReportRequest<'_> {
@@ -105,7 +132,14 @@ impl ReportRequest<'_> {
     }
 }
 
-pub fn write(request: &ReportRequest) -> Result<Report, Diagnostic> {
+/// The whole report, and its web page.
+pub fn write(request: &ReportRequest) -> Result<(Report, String), Diagnostic> {
+    let report = describe(request, Detail { has_runs: true, largest_picture: limits::REPORTED_PICTURE, has_graphs: true })?;
+    let page = html::page(request.host, request.title, &report.data)?;
+    Ok((report, page))
+}
+
+pub fn describe(request: &ReportRequest, detail: Detail) -> Result<Report, Diagnostic> {
     let mut builder = ReportBuilder {
         request,
         folders: Folders::of(request),
@@ -115,15 +149,15 @@ pub fn write(request: &ReportRequest) -> Result<Report, Diagnostic> {
         has_difference: false,
         reproduction: None,
     };
-    let (mut meter, mut gallery, mut steps) = (Meter::new(request), Gallery::default(), vec![]);
+    let (mut meter, mut gallery, mut steps) = (Meter::new(request, detail.largest_picture), Gallery::default(), vec![]);
     // The last step that was no rewrite, and its version.
     let mut start = (0, 0);
     for (position, step) in request.steps.iter().enumerate() {
         let before = builder.versions.len().checked_sub(1);
         let entries = listing::of(&step.program);
         if builder.versions.last().is_none_or(|last| !listing::read_alike(&last.entries, &entries)) {
-            let measurement = meter.measure(step, &mut gallery);
-            builder.versions.push(ReportedVersion { program: &step.program, entries, measurement });
+            let run = detail.has_runs.then(|| meter.measure(step, &mut gallery));
+            builder.versions.push(ReportedVersion { step: position, program: &step.program, entries, run });
         }
         let after = builder.versions.len() - 1;
         start = if step.is_rewrite { start } else { (position, after) };
@@ -142,33 +176,25 @@ pub fn write(request: &ReportRequest) -> Result<Report, Diagnostic> {
     request.stop_if_interrupted()?;
 
     let ReportBuilder { mut texts, versions, folders, has_difference, reproduction, .. } = builder;
-    if let Some(Err(reason)) = versions.get(start.1).map(|version| &version.measurement) {
+    if let Some(NoRun { reason, .. }) = versions[start.1].no_run() {
         warnings.push(format!("note: the report has no counters: {reason}"));
     }
-    let mut figures = vec![];
-    let describe = |version: &ReportedVersion| {
-        let (program, measurement) = (version.program, version.measurement.as_ref());
-        json!({
-            "entries": listing::to_json(&version.entries, measurement.map_or(&[], |run| &run.executions), &mut texts),
-            "run": measurement.ok().map(Measurement::to_json),
-            "noRun": measurement.err(),
-            "graphs": drawing::graphs(program, request.entry(program), request.sources, &mut figures),
-        })
-    };
-    let versions: Vec<Value> = versions.iter().map(describe).collect();
-    let source = texts.source_lines();
-    let mut data = json!({ "steps": steps, "whole": whole, "versions": versions, "source": source });
+    if let Some(how) = versions[start.1].measurement().and_then(|run| run.given.thinned.as_ref()) {
+        warnings.push(format!("note: the report ran on {how}; with `--max-steps N` it runs on all of it"));
+    }
+    let mut described = Vec::from_iter(versions.iter().map(|version| version.to_json(&mut texts)));
+    for (value, version) in described.iter_mut().zip(&versions).filter(|_| detail.has_graphs) {
+        let entry = request.entry(version.program);
+        value["views"] = graphs::for_report(version.program, entry, version.entries.len(), request.sources);
+        request.stop_if_interrupted()?;
+    }
+    let mut data = json!({ "title": request.title, "whole": whole, "source": texts.source_lines() });
+    (data["steps"], data["versions"]) = (steps.into(), described.into());
     folders.hide_throughout(&mut data);
     // The code and the pictures are shown as they are.
-    data["texts"] = texts.into_json().into();
+    data["texts"] = texts.into_list().into();
     data["images"] = gallery.into_json().into();
-    let html = ReportTemplate { title: request.title, data, figures: &figures }.render();
-    Ok(Report {
-        html: html.expect("JSON values and numbers can always be written"),
-        warnings,
-        has_difference,
-        reproduction,
-    })
+    Ok(Report { data, warnings, has_difference, reproduction })
 }
 
 struct ReportBuilder<'a> {
@@ -186,7 +212,8 @@ impl ReportBuilder<'_> {
     fn step(&mut self, id: &str, step: &ReportStep, [before, after]: [usize; 2], steps: [usize; 2]) -> Value {
         let (old, new) = (&self.versions[before], &self.versions[after]);
         let rows = rows::align(&old.entries, &new.entries);
-        let check = (step.is_rewrite && before != after).then(|| checks::check(self.request, [old, new], step, steps));
+        let is_checked = step.is_rewrite && before != after && new.run.is_some();
+        let check = is_checked.then(|| checks::check(self.request, [old, new], step, steps));
         if let Some(check) = check.as_ref().filter(|check| check.kind == Badge::Different) {
             self.warnings.push(format!("warning: step {id}, `{}`: {}", step.label, check.headline));
             self.has_difference = true;
@@ -197,7 +224,7 @@ impl ReportBuilder<'_> {
             self.texts.include_source(self.request.sources, span);
         }
         let pass = passes::find(step.label.split('(').next().unwrap_or_default().trim()).filter(|_| step.is_rewrite);
-        let runs = old.measurement.as_ref().ok().zip(new.measurement.as_ref().ok()).filter(|_| step.is_rewrite);
+        let runs = old.measurement().zip(new.measurement()).filter(|_| step.is_rewrite);
         json!({
             "id": id,
             "label": words::excerpt(&self.folders.hidden_in(&step.label)),

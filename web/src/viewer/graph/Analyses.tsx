@@ -1,0 +1,111 @@
+// An analysis of one version, or of two side by side: a graph with its controls, and the text of `irlang show`.
+import type { ComponentChild } from "preact";
+import { useState } from "preact/hooks";
+
+import { Quiet } from "../../common/Text";
+import type { Analysis, Rounds } from "../data";
+import type { Links } from "../links";
+import { Drawing } from "./Drawing";
+
+const ZOOM_STEP = 1.3;
+
+interface RoundsProps {
+  rounds: Rounds;
+  round: number;
+  last: number;
+  setRound: (round: number) => void;
+}
+
+function RoundControls({ rounds, round, last, setRound }: RoundsProps) {
+  const ending = round === last ? ": nothing flows on, so this is the answer" : ": changed sets are marked";
+  return (
+    <div class="rounds">
+      <div class="toolbar">
+        <button
+          aria-disabled={round === 0}
+          aria-label="Previous round"
+          onClick={() => setRound(Math.max(0, round - 1))}
+        >
+          ◂
+        </button>
+        <button class="primary" aria-disabled={round === last} onClick={() => setRound(Math.min(last, round + 1))}>
+          Next round ▸
+        </button>
+        <output>{round === 0 ? "Before the first round" : `Round ${round} of ${last}${ending}`}</output>
+      </div>
+      <p class="quiet">{rounds.rules.join("  ·  ")}</p>
+    </div>
+  );
+}
+
+interface AnalysesProps {
+  analyses: Analysis[];
+  links: Links;
+  /** What goes first in the bar of controls. */
+  controls?: ComponentChild;
+}
+
+export function Analyses({ analyses, links, controls }: AnalysesProps) {
+  const [choice, setChoice] = useState(0);
+  const [wantedRound, setRound] = useState(0);
+  const [zoom, setZoom] = useState<number | "whole" | "readable">("readable");
+  const zoomBy = (factor: number) =>
+    setZoom(Math.min(3, Math.max(0.05, (typeof zoom === "number" ? zoom : 1) * factor)));
+
+  const titles = analyses.at(-1)?.graphs.map(({ title }) => title) ?? [];
+  const position = choice < titles.length ? choice : 0;
+  const graphs = analyses.map((analysis) => analysis.graphs[position]);
+  const rounds = graphs.at(-1)?.rounds;
+  const last = Math.max(0, ...graphs.map((graph) => (graph?.rounds?.sets.length ?? 0) - 1));
+  const round = Math.min(wantedRound, last);
+
+  function column({ text, note }: Analysis, side: number) {
+    const graph = graphs[side];
+    return (
+      <section>
+        {analyses.length > 1 && <h3>{side === 0 ? "Before" : "After"}</h3>}
+        {note && <Quiet text={note} />}
+        {graph && <Drawing graph={graph} round={round} zoom={zoom} links={links} />}
+        {text && (
+          <details open>
+            <summary>As text</summary>
+            <pre class="pans" tabIndex={0}>
+              {text}
+            </pre>
+          </details>
+        )}
+      </section>
+    );
+  }
+  return (
+    <div class="analyses">
+      <div class="toolbar">
+        {controls}
+        {titles.length > 1 && (
+          <select
+            aria-label="Graph"
+            value={position}
+            onChange={({ currentTarget }) => setChoice(currentTarget.selectedIndex)}
+          >
+            {titles.map((title, number) => (
+              <option value={number}>{title}</option>
+            ))}
+          </select>
+        )}
+        <span class="group zoom">
+          <button aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
+            −
+          </button>
+          <button aria-pressed={zoom === "whole"} onClick={() => setZoom(zoom === "whole" ? "readable" : "whole")}>
+            Fit
+          </button>
+          <button aria-label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
+            +
+          </button>
+        </span>
+      </div>
+      {rounds && <RoundControls rounds={rounds} round={round} last={last} setRound={setRound} />}
+      <div class="columns">{analyses.map(column)}</div>
+    </div>
+  );
+}
