@@ -46,6 +46,7 @@ mod marking;
 mod memory;
 mod passes;
 mod report;
+mod service;
 mod session;
 mod suite;
 mod syntax;

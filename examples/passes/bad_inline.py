@@ -5,54 +5,46 @@
     print(y)                    print(x + 1)
 """
 
-from copy import deepcopy
+from irlang import (
+    Assign,
+    Attr,
+    Binary,
+    Const,
+    Function,
+    Let,
+    Name,
+    Stmt,
+    bodies,
+    function_pass,
+    names,
+    rewrite,
+    substitute,
+    walk,
+)
 
-from starter import Node, blocks, children, names, replace, run
-
-
-def substitute(node: Node, name: str, value: Node) -> None:
-    """Puts `value` for the uses of `name`. The bug: a binder on the way may hide one of the value's names."""
-    kind, is_same_name = node.get("kind"), node.get("name") == name
-    if kind == "name" and is_same_name:
-        replace(node, deepcopy(value))
-        return
-    hides = is_same_name and kind in ("for", "let_in")
-    for field, content in node.items():
-        if field in ("body", "else", "result") and hides:
-            continue
-        if field in ("body", "else"):
-            substitute_in(content, name, value)
-        else:
-            for child in children({field: content}):
-                substitute(child, name, value)
+MARKER = Name("$inlined")
 
 
-def substitute_in(block: list[Node], name: str, value: Node) -> None:
-    for statement in block:
-        substitute(statement, name, value)
-        if statement["kind"] in ("let", "var", "allocate") and statement["name"] == name:
-            return
+def inline_into(later: list[Stmt], let: Let) -> None:
+    substitute(later, {let.name: MARKER})
+    # The bug: a declaration on the way may hide one of the value's names. `substitute` would have renamed it.
+    rewrite(later, lambda node: let.value if node == MARKER else None)
 
 
-def is_small(value: Node) -> bool:
-    return value["kind"] == "binary" and all(arg["kind"] in ("name", "const") for arg in value["args"])
-
-
-def inline(function: Node) -> None:
+@function_pass
+def inline(function: Function) -> None:
     # Block form has no shadowing, and there a name outlives its list of statements.
-    if "blocks" in function:
+    if function.blocks:
         return
     # A `var` may change before the use, and an `attr` needs its name to stay.
-    pinned = names(function, "assign", "attr")
-    for block in blocks(function):
-        kept = []
-        for index, statement in enumerate(block):
-            if statement["kind"] == "let" and is_small(statement["value"]) and not names(statement) & pinned:
-                substitute_in(block[index + 1 :], statement["name"], statement["value"])
-            else:
-                kept.append(statement)
-        block[:] = kept
+    pinned = {each.name for each in walk(function, Assign)} | {each.name for each in walk(function, Attr)}
+    for body in bodies(function):
+        for index in reversed(range(len(body))):
+            match body[index]:
+                case Let(_, Binary(_, Name() | Const(), Name() | Const())) as let if not names(let) & pinned:
+                    inline_into(body[index + 1 :], let)
+                    del body[index]
 
 
 if __name__ == "__main__":
-    run(inline)
+    inline.main()

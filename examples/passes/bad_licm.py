@@ -7,44 +7,44 @@ With n = 0 and k out of bounds, the first is fine and the second faults.
 """
 
 from collections.abc import Iterator
-from itertools import count
 
-from starter import Node, blocks, children, contains, names, replace, run
-
-
-def certain_loads(node: Node) -> Iterator[Node]:
-    """The loads that run whenever this node does, leaving out those that an inner name could affect."""
-    if "body" in node or node["kind"] in ("if", "if_then_else", "let_in") or node.get("op") in ("&&", "||"):
-        return
-    for child in children(node):
-        yield from certain_loads(child)
-    if node["kind"] == "load":
-        yield node
+import irlang as ir
 
 
-def hoist(loop: Node, fresh: Iterator[str]) -> Iterator[Node]:
+def is_conditional(node: ir.Node) -> bool:
+    """Whether a load inside the node might not run, or might see a name that the node declares."""
+    match node:
+        case ir.IfThenElse() | ir.LetIn() | ir.Binary("&&" | "||"):
+            return True
+    return bool(ir.bodies(node))
+
+
+def hoist(loop: ir.For, fresh: Iterator[str]) -> list[ir.Stmt]:
     """The `let`s to put before the loop. Only its first statement is sure to run in each iteration."""
-    if not loop["body"] or contains(loop, "store", "free", "call"):
-        return
-    varying = {loop["name"]} | names(loop, "assign")
-    for load in certain_loads(loop["body"][0]):
-        if not names(load) & varying and not contains(load, "new"):
+    lets: list[ir.Stmt] = []
+    varying = {loop.name} | {assignment.name for assignment in ir.walk(loop, ir.Assign)}
+
+    def visit(node: ir.Node) -> ir.Node:
+        if is_conditional(node):
+            return node
+        node = ir.map_children(node, visit)
+        if isinstance(node, ir.Load) and not ir.names(node) & varying and not ir.contains(node, ir.New):
             name = next(fresh)
-            yield {"kind": "let", "name": name, "value": dict(load)}
-            replace(load, {"kind": "name", "name": name})
+            lets.append(ir.Let(name, node))
+            return ir.Name(name)
+        return node
+
+    if loop.body and not ir.contains(loop, ir.Store, ir.Free, ir.Call):
+        visit(loop.body[0])
+    return lets
 
 
-def licm(function: Node) -> None:
-    taken = names(function)
-    fresh = (name for number in count() if (name := f"hoisted{number}") not in taken)
-    for block in blocks(function):
-        statements: list[Node] = []
-        for statement in block:
-            if statement["kind"] == "for":
-                statements += hoist(statement, fresh)  # The bug: nothing shows that the extent is positive.
-            statements.append(statement)
-        block[:] = statements
+@ir.function_pass
+def licm(function: ir.Function) -> None:
+    fresh = ir.fresh_names(function, "hoisted")
+    # The bug: nothing shows that the extent is positive.
+    ir.rewrite(function, lambda node: [*hoist(node, fresh), node] if isinstance(node, ir.For) else None)
 
 
 if __name__ == "__main__":
-    run(licm)
+    licm.main()

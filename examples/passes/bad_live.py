@@ -3,7 +3,17 @@
     irlang test --analysis live --with 'python3 examples/passes/bad_live.py' examples/collatz.hir
 """
 
-from live import run, sweep
+from live import Sets, empty_sets, sweep
+
+from irlang import Function, analysis
+
+
+@analysis
+def live(function: Function) -> Sets:
+    sets = empty_sets(function)
+    sweep(function, sets)
+    return sets
+
 
 if __name__ == "__main__":
-    run(sweep)
+    live.main()

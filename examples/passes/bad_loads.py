@@ -5,44 +5,32 @@
     print(a[0])                 print(x)
 """
 
-from starter import Node, blocks, contains, names, replace, run, walk
+import irlang as ir
 
-STRAIGHT_LINE = ("let", "var", "assign", "store", "print", "assert", "return", "comment", "blank")
-
-
-def key(load: Node) -> str:
-    """The same for two loads that are written alike, wherever they are."""
-    return repr(
-        [
-            {field: len(value) if isinstance(value, list) else value for field, value in node.items()
-             if field != "at" and not isinstance(value, dict)}
-            for node in walk(load)
-        ]
-    )
+STRAIGHT_LINE = (ir.Let, ir.Var, ir.Assign, ir.Store, ir.Print, ir.Assert, ir.Return, ir.Comment)
 
 
-def reuse_in(block: list[Node]) -> None:
-    # For each load, the `let` that holds its value.
-    known: dict[str, Node] = {}
-    for statement in block:
-        if statement["kind"] not in STRAIGHT_LINE or contains(statement, "call", "new", "let_in"):
+def reuse_in(body: list[ir.Stmt]) -> None:
+    # For each load, the name that holds its value.
+    known: dict[ir.Expr, ir.Name] = {}
+    for statement in body:
+        if not isinstance(statement, STRAIGHT_LINE) or ir.contains(statement, ir.Call, ir.New, ir.LetIn):
             known.clear()
             continue
-        for node in walk(statement):
-            if node["kind"] == "load" and (holder := known.get(key(node))):
-                replace(node, {"kind": "name", "name": holder["name"]})
+        ir.rewrite(statement, known.get)
         # The bug: a store should make us forget too.
-        if name := statement.get("name"):
-            known = {load: holder for load, holder in known.items() if name not in names(holder)}
-            value = statement["value"]
-            if statement["kind"] == "let" and value["kind"] == "load" and name not in names(value):
-                known[key(value)] = statement
+        if isinstance(statement, (ir.Let, ir.Var, ir.Assign)):
+            name, value = statement.name, statement.value
+            known = {load: holder for load, holder in known.items() if name not in ir.names([load, holder])}
+            if isinstance(statement, ir.Let) and isinstance(value, ir.Load) and name not in ir.names(value):
+                known[value] = ir.Name(name)
 
 
-def reuse(function: Node) -> None:
-    for block in blocks(function):
-        reuse_in(block)
+@ir.function_pass
+def reuse(function: ir.Function) -> None:
+    for body in ir.bodies(function):
+        reuse_in(body)
 
 
 if __name__ == "__main__":
-    run(reuse)
+    reuse.main()

@@ -1,6 +1,6 @@
 //! `irlang assignment`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::AssignmentArgs;
 use super::system::{System, disk};
@@ -10,8 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::files;
 use crate::grading::assignment::Assignment;
 use crate::grading::catalogue::{self, SETTINGS_FILE};
-use crate::host::Host;
-use crate::validate::input::shell_word;
+use crate::host::shell::shell_word;
 
 pub fn assignment(args: &AssignmentArgs, sources: &mut Sources, output: &mut Output) -> Status {
     let (Some(name), Some(folder)) = (&args.name, &args.folder) else {
@@ -31,7 +30,7 @@ pub fn assignment(args: &AssignmentArgs, sources: &mut Sources, output: &mut Out
         format!("{} holds this assignment already, and its files are kept as they are\n", folder.display())
     } else {
         let files: Vec<_> = template.files().into_iter().map(|(name, text)| (folder.join(name), text)).collect();
-        write_new(&files)?;
+        disk::write_new(&files)?;
         format!(
             "wrote {} to {}\nread README.md there, and then try the starter code:\n  irlang grade {} {}\n",
             words::count(files.len(), "file"),
@@ -57,16 +56,4 @@ fn listing() -> String {
         text += &format!("{:<12}{}\n", template.name, template.assignment().title);
     }
     text + "\n`irlang assignment NAME FOLDER` writes one\n"
-}
-
-/// Writes all the files, or none if one would replace anything.
-fn write_new(files: &[(PathBuf, String)]) -> Result<(), Diagnostic> {
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
-        let error = Diagnostic::error(Code::File, format!("that would replace {}", path.display()));
-        return Err(error.help("choose a new folder"));
-    }
-    for folder in files.iter().filter_map(|(path, _)| path.parent()) {
-        disk::create_folder(folder)?;
-    }
-    System.write(&Vec::from_iter(files.iter().map(|(path, text)| (path.as_path(), text.as_bytes()))))
 }

@@ -9,12 +9,14 @@ use rayon::prelude::*;
 
 use super::Status;
 use super::args::{BenchArgs, DumpArgs};
+use super::system::batch::Batch;
 use super::system::{System, disk};
 use super::terminal::{Output, inform, named_file};
 use super::test::program_files;
 use crate::destination::{Destination, Kind};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::engine::Inputs;
+use crate::host::shell::shell_word;
 use crate::ir::Program;
 use crate::passes::Pipeline;
 use crate::report::bench::{SUITE_FOLDER, chart, csv, text};
@@ -22,7 +24,7 @@ use crate::suite::measure::Baseline;
 use crate::suite::results::{Contender, Failure, Outcome, Results, Row, Runs};
 use crate::suite::score::Measure;
 use crate::suite::{Benchmark, PROGRAMS};
-use crate::validate::input::{Input, shell_word};
+use crate::validate::input::Input;
 
 /// A pipeline that has timed out this often is not tried again, or one that always hangs would take many minutes.
 const MOST_TIMEOUTS: usize = 3;
@@ -172,11 +174,12 @@ fn baseline(program: &Program, inputs: &Inputs) -> Result<Baseline, Diagnostic> 
 
 fn score(subjects: Vec<Subject>, inputs: &Inputs, contenders: &[Contender], time_limit: Duration) -> Vec<Row> {
     let timeouts: Vec<AtomicUsize> = contenders.iter().map(|_| AtomicUsize::new(0)).collect();
+    let host = Batch::new();
     let try_all = |program: &Program, baseline: &Baseline| {
         let mut outcomes = Vec::new();
         for (contender, timeouts) in contenders.iter().zip(&timeouts) {
             let outcome = if timeouts.load(Ordering::Relaxed) < MOST_TIMEOUTS {
-                contender.try_on(&System, program, baseline, time_limit)
+                contender.try_on(&host, program, baseline, time_limit)
             } else {
                 let error = Diagnostic::remark(format!("it had timed out {MOST_TIMEOUTS} times"));
                 Outcome::Failed { failure: Failure::NotRun, error, flags: String::new() }

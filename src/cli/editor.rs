@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::process::Command;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -11,6 +10,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
 use super::system::System;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::host::launch;
 use crate::passes::{self, PASSES};
 use crate::report::highlight::highlight;
 use crate::session::{self, COMMANDS, Completion};
@@ -146,15 +146,12 @@ impl Validator for Assistant {
 
 /// Lets the user change the file in `$VISUAL` or `$EDITOR`, and gives its new text.
 pub fn edit(path: &Path) -> Result<String, Diagnostic> {
-    let setting =
-        ["VISUAL", "EDITOR"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
-    let setting = setting.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }.into());
+    let setting = launch::setting(&["VISUAL", "EDITOR"], if cfg!(windows) { &["notepad"] } else { &["nano", "vi"] });
     let failed = |cause: String| {
         Diagnostic::error(Code::Command, format!("the editor `{setting}` failed: {cause}"))
             .help("set EDITOR to the command that starts yours")
     };
-    let words = shlex::split(&setting).unwrap_or_default();
-    let (program, flags) = words.split_first().ok_or_else(|| failed("that is not a command".into()))?;
-    let status = Command::new(program).args(flags).arg(path).status().map_err(|error| failed(error.to_string()))?;
+    let mut editor = launch::from_setting(&setting).ok_or_else(|| failed("that is not a command".into()))?;
+    let status = editor.arg(path).status().map_err(|error| failed(error.to_string()))?;
     if status.success() { files::read_text(&System, path) } else { Err(failed(status.to_string())) }
 }

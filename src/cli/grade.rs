@@ -22,11 +22,11 @@ use crate::grading::programs::{self, Test};
 use crate::grading::score::{self, Evidence, Score};
 use crate::grading::stop::{self, Stop};
 use crate::grading::{Marked, Outcome, Trial, failures};
+use crate::host::shell::shell_word;
 use crate::ir::Program;
 use crate::passes::Pipeline;
 use crate::passes::rules::{Rule, RuleSet};
 use crate::report::{self, feedback, gradebook};
-use crate::validate::input::shell_word;
 use crate::validate::prove::{Settings, require_solver};
 use crate::validate::rule;
 

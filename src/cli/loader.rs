@@ -8,10 +8,10 @@ use super::terminal::inform;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::engine::Inputs;
 use crate::halide::{Hints, LoopBounds};
+use crate::host::shell::shell_word;
 use crate::ir::Program;
 use crate::load::{self, Loaded};
 use crate::report;
-use crate::validate::input::shell_word;
 
 impl DumpArgs {
     pub fn loop_bounds(&self) -> Option<LoopBounds> {

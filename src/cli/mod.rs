@@ -8,6 +8,7 @@ mod drafts;
 mod draw;
 mod editor;
 mod equiv;
+mod examples;
 mod grade;
 mod loader;
 mod optimise;
@@ -34,7 +35,7 @@ use self::repl::Repl;
 pub use self::system::System;
 use self::terminal::Output;
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::{lesson, manual, report};
+use crate::{files, lesson, manual, report, service};
 
 /// The errors that are still to be shown. None, if the command has shown its own.
 type Status = Result<(), Vec<Diagnostic>>;
@@ -75,6 +76,12 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Assignment(args) => assignment::assignment(&args, sources, output),
         Command::Grade(args) => grade::grade(&args, dumps, sources, output),
         Command::Report(args) => page::report(args, dumps, sources, output),
+        Command::Examples { folder } => examples::write(&folder, output),
+        Command::Answer => {
+            let request = std::io::read_to_string(std::io::stdin());
+            let request = request.map_err(|error| files::failure("read", "standard input".as_ref(), error))?;
+            Ok(output.plain(&service::answer(&System, &request))?)
+        }
         Command::Passes => Ok(output.styled(&report::manual::passes(&manual::pass_list()))?),
         Command::Explain { topic } => Ok(output.styled(&report::manual::explanation(&manual::explain(&topic)?))?),
         Command::Completions { shell } => {

@@ -8,9 +8,9 @@ use crate::analysis::room;
 use crate::destination::{Destination, Kind};
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::engine::{Inputs, Limits};
+use crate::host::shell::shell_word;
 use crate::passes::Options;
 use crate::report::page::{self, ReportRequest, ReportStep};
-use crate::validate::input::shell_word;
 
 pub fn report(args: ReportArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     let (inputs, limits) = (Inputs::from(args.inputs), Limits::from(args.limits));

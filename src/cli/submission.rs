@@ -12,10 +12,10 @@ use crate::diagnostic::{Code, Diagnostic, words};
 use crate::files::{self, failure};
 use crate::grading::assignment::{Assignment, Task};
 use crate::host::Host;
+use crate::host::shell::shell_word;
 use crate::limits;
 use crate::passes::Options;
 use crate::passes::exec::command::Command;
-use crate::validate::input::shell_word;
 
 /// The name of a script that runs a submission in any language.
 const RUN_SCRIPT: &str = "run";

@@ -10,6 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 pub struct Output {
     stream: BufWriter<StdoutLock<'static>>,
     is_terminal: bool,
+    has_colour: bool,
     pub is_closed: bool,
     /// Whether the run has files to write, and so must go on after the reader has left.
     pub outlives_reader: bool,
@@ -18,11 +19,13 @@ pub struct Output {
 impl Output {
     pub fn new() -> Output {
         let stream = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        Output { stream, is_terminal: io::stdout().is_terminal(), is_closed: false, outlives_reader: false }
+        // This also asks a Windows console to obey colour codes. One that is too old for them gets none.
+        let has_colour = anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi;
+        Output { stream, is_terminal: io::stdout().is_terminal(), has_colour, is_closed: false, outlives_reader: false }
     }
 
     pub fn has_colour(&self) -> bool {
-        anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+        self.has_colour
     }
 
     /// Writes text that may have colour codes.

@@ -8,15 +8,16 @@ use rayon::prelude::*;
 
 use super::Status;
 use super::args::{DumpArgs, TestArgs};
+use super::system::batch::Batch;
 use super::system::{System, disk};
 use super::terminal::Output;
 use crate::destination::{Destination, Kind};
 use crate::diagnostic::{Code, Diagnostic, Sources};
+use crate::host::shell::shell_word;
 use crate::ir::Program;
 use crate::passes::Pipeline;
 use crate::report::grades::{self, GradeRow, Saved};
 use crate::validate::generate::Forms;
-use crate::validate::input::shell_word;
 use crate::validate::trial::{Examiner, Grade, Symptom};
 use crate::{limits, load};
 
@@ -33,7 +34,7 @@ pub fn test(args: TestArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mu
     parse(sources)?.read_files(&System, sources)?;
     let pipeline = || parse(&mut Sources::default()).unwrap_or_default();
     let examiner = Examiner {
-        host: &System,
+        host: &Batch::new(),
         pipeline: &pipeline,
         seed: args.seed,
         time_limit: Duration::from_secs_f64(args.timeout),

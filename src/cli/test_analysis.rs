@@ -7,6 +7,7 @@ use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 
 use super::args::{DumpArgs, TestArgs};
+use super::system::batch::Batch;
 use super::system::{System, disk};
 use super::terminal::Output;
 use super::{Status, test};
@@ -28,7 +29,7 @@ pub fn test(args: &TestArgs, dumps: &DumpArgs, sources: &mut Sources, output: &m
             .help("write `--with 'python3 my_analysis.py'`")
     })?;
     let (time_limit, shrinking_time) = (Duration::from_secs_f64(args.timeout), limits::SHRINKING_TIME);
-    let marker = Marker { host: &System, view, command, required: &[], time_limit, shrinking_time };
+    let marker = Marker { host: &Batch::new(), view, command, required: &[], time_limit, shrinking_time };
 
     let inputs = test::program_files(&args.paths)?;
     let recipe = args.recipe(Forms::Both);

@@ -17,6 +17,7 @@ use std::sync::atomic::AtomicBool;
 pub use buffer::Buffer;
 pub use cache::CacheShape;
 pub use counters::Counters;
+pub use formats::npy::encode as to_npy;
 pub use inputs::{Inputs, Notation};
 pub use interp::Executable;
 pub use skipping::Skipping;

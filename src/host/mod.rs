@@ -3,15 +3,16 @@
 //! The command line's host is the operating system (`cli/system`). A test or a web page can use a [`MemoryHost`]. The
 //! library starts no threads: a front end that wants several calls it from each.
 
-#[cfg(any(test, not(feature = "cli")))]
+#[cfg(feature = "cli")]
+pub mod launch;
 mod memory;
+pub mod shell;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-#[cfg(any(test, not(feature = "cli")))]
 pub use self::memory::MemoryHost;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{Argument, Limits};
@@ -73,6 +74,8 @@ pub trait Host {
 pub struct Process<'a> {
     pub program: &'a str,
     pub args: &'a [String],
+    /// Whether it is a user's pass or analysis, which may need the Python library.
+    pub is_users: bool,
     /// Its standard input.
     pub input: &'a str,
     pub time_limit: Duration,

@@ -1,4 +1,4 @@
-//! The JSON form of a program. `docs/own-pass.md` describes it, and `docs/program.schema.json` is its schema.
+//! The JSON form of a program. `docs/json.md` describes it, and `docs/program.schema.json` is its schema.
 //!
 //! People store it, so a field never changes its meaning within a [`VERSION`], and every version stays readable.
 //!
@@ -18,14 +18,41 @@ const VERSION: u32 = 1;
 /// The places that the `at` fields stand for. Those are positions in this list, so a pass cannot make up a span.
 pub type Origins = Vec<Span>;
 
+/// What a pass says about its work, in the `remarks` of its reply.
+pub struct PassRemark {
+    pub message: String,
+    pub span: Span,
+    pub is_left_alone: bool,
+}
+
 /// A program whose spans point into the JSON text.
 pub fn read_file(source: &Source) -> Result<Program, Vec<Diagnostic>> {
-    read::read(source, None)
+    Ok(read::read(source, None)?.0)
 }
 
 /// A program that a pass gave back. Its spans, and those of errors, are what its `at` fields stand for.
-pub fn read_reply(source: &Source, origins: &Origins) -> Result<Program, Vec<Diagnostic>> {
+pub fn read_reply(source: &Source, origins: &Origins) -> Result<(Program, Vec<PassRemark>), Vec<Diagnostic>> {
     read::read(source, Some(origins))
+}
+
+/// A program from JSON that nobody will look at, so that an error has a path and no place.
+pub fn read_unplaced(source: &Source) -> Result<Program, Vec<Diagnostic>> {
+    Ok(read_reply(source, &Origins::new())?.0)
+}
+
+/// The same JSON in ASCII alone, since a command may take its input to be in the system's code page.
+pub fn in_ascii(json: String) -> String {
+    if json.is_ascii() {
+        return json;
+    }
+    let mut ascii = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit).ok().filter(u8::is_ascii) {
+            Some(byte) => ascii.push(byte.into()),
+            None => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
 }
 
 /// No .hir text opens with a brace and then a string.

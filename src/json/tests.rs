@@ -50,7 +50,7 @@ fn a_reply_keeps_the_places_of_statements_and_expressions() {
     for seed in 0..30 {
         let (program, mut origins) = (compile(&generate::program(seed)).unwrap(), Origins::new());
         let reply = Sources::default().add("reply", write(&program, Some(&mut origins)).unwrap()).unwrap();
-        assert!(places(&read_reply(&reply, &origins).unwrap()) == places(&program), "{program}");
+        assert!(places(&read_reply(&reply, &origins).unwrap().0) == places(&program), "{program}");
     }
 }
 

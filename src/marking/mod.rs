@@ -75,7 +75,7 @@ impl Marker<'_> {
     /// Runs the command on a program in block form, and compares what it prints with the view.
     pub fn mark(&self, program: &Program) -> Mark {
         let (input, expected) = match (json::write(program, None), self.view.answer(program, None)) {
-            (Ok(input), Ok(expected)) => (input, expected),
+            (Ok(input), Ok(expected)) => (json::in_ascii(input), expected),
             (Err(error), _) | (_, Err(error)) => return Mark::Untested(error),
         };
         if expected.functions.is_empty() {

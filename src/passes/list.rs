@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Action, Forms, Pass, Work, find, names};
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
+use crate::host::shell;
 
 /// A pass with its arguments, ready to run.
 #[derive(Clone)]
@@ -104,7 +105,7 @@ fn unquoted(source: &Source, span: Span) -> Result<Vec<(u32, u8)>, Diagnostic> {
     let mut bytes = (span.start..).zip(source.slice(span).bytes());
     while let Some((at, byte)) = bytes.next() {
         match (quote, byte) {
-            (None | Some((_, b'"')), b'\\') => _ = bytes.next(),
+            (None | Some((_, b'"')), b'\\') if shell::BACKSLASH_ESCAPES => _ = bytes.next(),
             (None, b'"' | b'\'') => quote = Some((at, byte)),
             (None, _) => plain.push((at, byte)),
             (Some((_, opener)), _) if opener == byte => quote = None,

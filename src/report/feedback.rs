@@ -8,7 +8,7 @@ use crate::grading::candidate::Verdict;
 use crate::grading::failures::{CASE_FILES, Exhibit, Failure};
 use crate::grading::score::Score;
 use crate::grading::{Marked, Outcome, Trial};
-use crate::validate::input::shell_word;
+use crate::host::shell::shell_word;
 
 /// Plain text, with no colour.
 pub fn page(assignment: &Assignment, marked: &Marked) -> String {

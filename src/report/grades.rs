@@ -8,8 +8,8 @@ use super::{counters, heading, verdict};
 use crate::compare;
 use crate::diagnostic::{Sources, render, to_json, words};
 use crate::engine::Counters;
+use crate::host::shell::shell_word;
 use crate::validate::equivalence::some_of;
-use crate::validate::input::shell_word;
 use crate::validate::replay::Replay;
 use crate::validate::trial::{Case, Grade, Graded, Symptom};
 

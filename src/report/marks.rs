@@ -7,10 +7,10 @@ use super::grades::EXPLAINED;
 use super::heading;
 use super::highlight::highlight;
 use crate::diagnostic::{Sources, render, to_json, words};
+use crate::host::shell::shell_word;
 use crate::ir::Program;
 use crate::marking::mistakes::{Kind, Mistake, Mistakes};
 use crate::marking::{Mark, Marker};
-use crate::validate::input::shell_word;
 
 /// How many members of a set are listed.
 const MOST_MEMBERS: usize = 20;

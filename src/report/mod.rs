@@ -6,6 +6,7 @@ pub mod bench;
 pub mod counters;
 pub mod diff;
 pub mod feedback;
+pub mod figure;
 pub mod gradebook;
 pub mod grades;
 pub mod highlight;
@@ -58,4 +59,11 @@ pub fn tally(counts: &RemarkCounts) -> String {
 pub fn heading(text: &str) -> String {
     let bold = anstyle::Style::new().bold();
     format!("{bold}== {text}{bold:#}\n")
+}
+
+/// XML has no way to write most control characters.
+fn escape_xml(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    let Ok(safe) = askama::filters::escape(text, askama::filters::Html);
+    safe.to_string()
 }

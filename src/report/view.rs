@@ -62,7 +62,7 @@ fn fit(text: &str) -> Vec<String> {
 }
 
 /// One DOT file, with a frame round each graph.
-fn dot<'a>(name: &str, graphs: impl Iterator<Item = &'a Graph>) -> String {
+pub fn dot<'a>(name: &str, graphs: impl Iterator<Item = &'a Graph>) -> String {
     let mut text = format!("digraph \"{}\" {{\n", escape(name));
     text += "  graph [fontname=monospace]\n  node [fontname=monospace, shape=box]\n  edge [fontname=monospace]\n";
     for (number, graph) in graphs.enumerate() {

@@ -7,6 +7,7 @@ use super::{Answer, Reply, Session, refuse, reply, say};
 use crate::compare::{RemarkList, diff};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::engine::Inputs;
+use crate::host::shell;
 use crate::ir::Program;
 use crate::manual::{self, Item};
 use crate::passes::{self, Pipeline};
@@ -116,7 +117,7 @@ pub fn split(text: &str) -> (&str, &str) {
 impl Session {
     /// A path as it is typed or completed: perhaps quoted or escaped, perhaps from `~`.
     pub(super) fn as_path(&self, text: &str) -> PathBuf {
-        let words = shlex::split(text).filter(|words| words.len() == 1 && !cfg!(windows));
+        let words = shell::split(text).filter(|words| words.len() == 1);
         let text = words.as_ref().map_or(text.trim_matches('"'), |words| &words[0]);
         text.strip_prefix("~/").and_then(|rest| Some(self.host.home_folder()?.join(rest))).unwrap_or(text.into())
     }

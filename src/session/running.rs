@@ -6,6 +6,7 @@ use super::{Answer, Reply, Session, refuse, reply, say, say_each};
 use crate::compare;
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::engine::{CacheShape, Executable, Inputs, Notation, Run};
+use crate::host::shell;
 use crate::ir::{FuncId, Function, Program};
 
 impl Session {
@@ -98,7 +99,7 @@ impl Session {
             return self.list_inputs();
         }
         let (_, entry) = self.entry(self.program())?;
-        let several = shlex::split(pairs)
+        let several = shell::split(pairs)
             .filter(|words| words.len() > 1 && words.iter().all(|word| word.find('=').is_some_and(|at| at > 0)));
         let (mut inputs, mut added) = (self.inputs.clone(), Inputs::default());
         for pair in several.unwrap_or(vec![pairs.into()]) {

@@ -108,9 +108,7 @@ pub(super) fn edit_to(number: Option<usize>, text: &str) -> String {
 
 /// The input that gives a command this path.
 pub fn command_on(name: &str, path: &Path) -> String {
-    let path = path.display().to_string();
-    let word = if cfg!(windows) { path } else { crate::validate::input::shell_word(&path) };
-    format!(":{name} {word}")
+    format!(":{name} {}", crate::host::shell::shell_word(&path.display().to_string()))
 }
 
 impl Session {

@@ -56,7 +56,8 @@ impl<'p> Observed<'p> {
     }
 }
 
-struct Capped(Vec<u8>);
+/// Keeps what a run prints, and stops the run if that is too much.
+pub struct Capped(pub Vec<u8>);
 
 impl io::Write for Capped {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

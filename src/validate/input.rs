@@ -158,9 +158,3 @@ impl Input {
         flags
     }
 }
-
-/// The word as it must be typed.
-pub fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "=,:._/-".contains(c));
-    if is_plain { word.into() } else { shlex::try_quote(word).map_or(String::new(), Into::into) }
-}

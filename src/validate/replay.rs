@@ -1,7 +1,7 @@
 //! What `irlang run` must be told in order to repeat one of a check's runs.
 
-use super::input::shell_word;
 use crate::engine::OnRace;
+use crate::host::shell::shell_word;
 
 #[derive(Clone, serde::Serialize)]
 pub struct Replay {

@@ -196,6 +196,7 @@ fn each_example_pass_does_what_it_says() {
     for (name, before, after) in [
         ("starter", "print(n + 1)", "print(n + 1)"),
         ("fold", "print(n*1 + (2147483647 + 1), 0 - n)", "print(n + -2147483648, 0 - n)"),
+        ("dead_lets", "let x = n*n; let y = x + 1; print(n)", "{\n  print(n)\n}"),
         ("bad_licm", "for (i, 0, n) { print(a[n]) }", "let hoisted0 = a[n]\n  for"),
         ("bad_loads", "let x = a[0]; a[0] = n; print(a[0])", "print(x)"),
         ("bad_inline", "let y = n + 1; let n = 5; print(y)", "let n = 5\n  print(n + 1)"),

@@ -17,6 +17,7 @@ mod lessons;
 mod manual;
 mod mutants;
 mod native;
+mod python;
 mod repl;
 mod report;
 mod rules;

@@ -25,6 +25,14 @@ pub struct Done {
     pub stderr: String,
 }
 
+impl Done {
+    pub fn of(command: &mut Command) -> Done {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Done { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
@@ -35,26 +43,14 @@ impl Scratch {
     /// With a copy of `examples/`, so that commands from the manual work.
     pub fn with_examples() -> Scratch {
         let scratch = Scratch::new();
-        fs::create_dir(scratch.path("examples")).unwrap();
-        for path in
-            ["hir", "stmt", "py", "repl", "rules"].into_iter().flat_map(|extension| files("examples", extension))
-        {
-            fs::copy(&path, scratch.path("examples").join(path.file_name().unwrap())).unwrap();
-        }
-        for (folder, extension) in [("examples/passes", "py"), ("examples/grading", "hir")] {
-            fs::create_dir(scratch.path(folder)).unwrap();
-            for path in files(folder, extension) {
-                fs::copy(&path, scratch.path(folder).join(path.file_name().unwrap())).unwrap();
-            }
-        }
+        scratch.expect(0, &["examples", "."]);
         scratch
     }
 
     /// With the solutions of `tests/solutions/`, and the modules that they import.
     pub fn with_solutions() -> Scratch {
         let scratch = Scratch::new();
-        let others = ["examples/passes/starter.py", "tests/solutions/peephole.rules"].map(|path| root().join(path));
-        for path in files("tests/solutions", "py").into_iter().chain(others) {
+        for path in [files("tests/solutions", "py"), files("tests/solutions", "rules")].concat() {
             fs::copy(&path, scratch.0.path().join(path.file_name().unwrap())).unwrap();
         }
         scratch
@@ -95,9 +91,7 @@ impl Scratch {
 
     pub fn with_input(&self, args: &[&str], input: &str) -> Done {
         let stdin = fs::File::open(self.path(self.write(".stdin", input))).unwrap();
-        let output = self.command(args).stdin(stdin).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Done { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Done::of(self.command(args).stdin(stdin))
     }
 
     /// Both streams in the order in which a terminal would show them.
@@ -134,9 +128,13 @@ pub fn has_program(name: &str) -> bool {
     let is_there = Command::new(name).arg("--version").output().is_ok();
     assert!(is_there || std::env::var_os("CI").is_none(), "CI must have {name}");
     if !is_there {
-        // The test harness hides `eprintln!`, but not this.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {name} is not installed\n").as_bytes())
-            .unwrap();
+        say_skipped(name);
     }
     is_there
+}
+
+pub fn say_skipped(missing: &str) {
+    // The test harness hides `eprintln!`, but not this.
+    let line = format!("skipped: {missing} is not installed\n");
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
 }

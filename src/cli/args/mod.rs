@@ -96,6 +96,11 @@ pub enum Command {
     Grade(GradeArgs),
     /// Write a web page that shows what each pass changed and saved
     Report(ReportArgs),
+    /// Write the examples into FOLDER/examples, so that the manual's commands work in FOLDER
+    Examples { folder: PathBuf },
+    /// Answer one request of the Python library, from standard input
+    #[command(hide = true)]
+    Answer,
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass

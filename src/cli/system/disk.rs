@@ -7,9 +7,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::files::failure;
 
 /// Replaces none of the files until the new contents of all are on disk.
@@ -18,6 +18,18 @@ pub fn write_all_atomically(files: &[(&Path, &[u8])]) -> Result<(), Diagnostic> 
     // A direct write can still fail, so those go before any file is replaced.
     staged.sort_by_key(|file| file.replacement.is_some());
     staged.into_iter().try_for_each(Staged::commit)
+}
+
+/// Writes all the files, in any folders that they need, or none if one would replace anything.
+pub fn write_new(files: &[(PathBuf, String)]) -> Result<(), Diagnostic> {
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
+        let error = Diagnostic::error(Code::File, format!("that would replace {}", path.display()));
+        return Err(error.help("choose a new folder"));
+    }
+    for folder in files.iter().filter_map(|(path, _)| path.parent()) {
+        create_folder(folder)?;
+    }
+    write_all_atomically(&Vec::from_iter(files.iter().map(|(path, text)| (path.as_path(), text.as_bytes()))))
 }
 
 /// Fails as writing to `path` would, but changes nothing.
@@ -81,7 +93,7 @@ struct Staged<'a> {
     path: &'a Path,
     bytes: &'a [u8],
     /// The new file and the place that it takes. A device or pipe has none: renaming over it would destroy it.
-    replacement: Option<(NamedTempFile, PathBuf)>,
+    replacement: Option<(TempPath, PathBuf)>,
 }
 
 impl<'a> Staged<'a> {
@@ -92,14 +104,14 @@ impl<'a> Staged<'a> {
 
     fn commit(self) -> Result<(), Diagnostic> {
         let written = match self.replacement {
-            Some((file, target)) => file.persist(target).map(drop).map_err(io::Error::from),
+            Some((file, target)) => fs::rename(file, target),
             None => fs::write(self.path, self.bytes),
         };
         written.map_err(|error| failure("write", self.path, error))
     }
 }
 
-fn prepare_replacement(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+fn prepare_replacement(path: &Path, bytes: &[u8]) -> io::Result<Option<(TempPath, PathBuf)>> {
     let permissions = match fs::metadata(path) {
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if !old.is_file() => return Ok(None),
@@ -108,6 +120,10 @@ fn prepare_replacement(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTem
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
+    if cfg!(windows) && permissions.is_some() {
+        // Windows cannot replace a file that a program such as Excel has open. That must be known before any is replaced.
+        File::options().write(true).open(path)?;
+    }
     let target = follow_links(path);
     // A rename cannot cross file systems. `create_new` gives ordinary permissions, where tempfile's own are private.
     let mut file = tempfile::Builder::new().make_in(directory_of(&target), |path| File::create_new(path))?;
@@ -115,7 +131,7 @@ fn prepare_replacement(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTem
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file_mut().write_all(bytes)?;
-    Ok(Some((file, target)))
+    Ok(Some((file.into_temp_path(), target)))
 }
 
 /// Where a chain of symbolic links ends. Unlike `canonicalize`, it does not need a file to be there yet.

@@ -21,19 +21,28 @@ pub struct Family {
     pub child: Child,
     #[cfg(target_os = "linux")]
     census: Census,
-    _leader: Option<GroupLeader>,
+    #[cfg(unix)]
+    _leader: GroupLeader,
+    /// Windows ends the members of a job when its last handle is closed, even if that is because irlang is killed.
+    #[cfg(windows)]
+    _job: win32job::Job,
 }
 
 impl Family {
     pub fn start(command: &mut Command) -> io::Result<Family> {
+        #[cfg(unix)]
         let leader = GroupLeader::over(command)?;
         #[cfg(target_os = "linux")]
-        let census = Census::before(command, leader.as_ref().map_or(0, |leader| leader.0.id()));
+        let census = Census::before(command, leader.0.id());
+        let child = spawn(command)?;
         Ok(Family {
-            child: spawn(command)?,
             #[cfg(target_os = "linux")]
             census,
+            #[cfg(unix)]
             _leader: leader,
+            #[cfg(windows)]
+            _job: job_of(&child).map_err(io::Error::other)?,
+            child,
         })
     }
 
@@ -58,6 +67,17 @@ fn spawn(command: &mut Command) -> io::Result<Child> {
     command.spawn()
 }
 
+/// The processes that the child starts from now on join its job.
+#[cfg(windows)]
+fn job_of(child: &Child) -> Result<win32job::Job, win32job::JobError> {
+    use std::os::windows::io::AsRawHandle;
+
+    let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+    // A child that has already ended cannot join, and need not.
+    let _ = job.assign_process(child.as_raw_handle() as isize);
+    Ok(job)
+}
+
 impl Drop for Family {
     fn drop(&mut self) {
         let _ = self.child.kill();
@@ -68,11 +88,12 @@ impl Drop for Family {
 }
 
 /// The leader of a new process group, which it kills when its input closes. That happens even if irlang is killed.
+#[cfg(unix)]
 struct GroupLeader(Child);
 
+#[cfg(unix)]
 impl GroupLeader {
-    #[cfg(unix)]
-    fn over(command: &mut Command) -> io::Result<Option<GroupLeader>> {
+    fn over(command: &mut Command) -> io::Result<GroupLeader> {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
@@ -80,15 +101,11 @@ impl GroupLeader {
         shell.args(["-c", "read line; kill -s KILL 0"]).process_group(0);
         let guard = GroupLeader(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
         command.process_group(guard.0.id() as i32);
-        Ok(Some(guard))
-    }
-
-    #[cfg(not(unix))]
-    fn over(_: &mut Command) -> io::Result<Option<GroupLeader>> {
-        Ok(None)
+        Ok(guard)
     }
 }
 
+#[cfg(unix)]
 impl Drop for GroupLeader {
     fn drop(&mut self) {
         // Waiting closes its input first.

@@ -1,10 +1,14 @@
 //! The operating system as a [`Host`].
 
+pub mod batch;
 #[cfg(target_os = "linux")]
 mod census;
 pub mod disk;
 mod family;
 mod process;
+mod python;
+mod runner;
+mod server;
 pub mod workspace;
 
 use std::io::{self, Read};
@@ -69,7 +73,8 @@ impl Host for System {
     }
 
     fn run(&self, process: &Process) -> io::Result<Finished> {
-        process::run(process)
+        // Nothing is kept running, so the next use of a pass sees any change to its file.
+        batch::Batch::new().run(process)
     }
 
     fn best_time(

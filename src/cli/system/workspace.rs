@@ -3,22 +3,22 @@
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{System, process};
+use super::System;
+use super::runner::{Pool, Runner};
 use crate::diagnostic::Diagnostic;
 use crate::files::failure;
-use crate::host::{Finished, Host, Process};
+use crate::host::{Finished, Host, Process, launch};
 
 pub struct Workspace {
     pub folder: Folder,
-    /// Once the submission is built, the copies of its folder that no process is using.
-    spare_copies: OnceLock<Mutex<Vec<Folder>>>,
+    /// Once the submission is built, copies of its folder, each with what is running in it.
+    copies: OnceLock<Pool<(Runner, Folder)>>,
     memory_limit: u64,
     spent: Mutex<Duration>,
     /// A program, such as an interpreter, that was needed and is not installed. That is no fault of the submission.
@@ -34,7 +34,9 @@ pub struct Folder {
 impl Folder {
     fn new() -> io::Result<Folder> {
         let owner = tempfile::tempdir()?;
-        Ok(Folder { path: owner.path().canonicalize()?, _owner: owner })
+        // A traceback has the path without its links. On Windows that would be a form which many programs refuse.
+        let path = if cfg!(windows) { owner.path().into() } else { owner.path().canonicalize()? };
+        Ok(Folder { path, _owner: owner })
     }
 
     fn copy(&self) -> io::Result<Folder> {
@@ -55,22 +57,25 @@ impl Folder {
 impl Workspace {
     pub fn new(memory_limit: u64) -> Result<Workspace, Diagnostic> {
         let folder = Folder::new().map_err(|error| failure("make a folder in", &std::env::temp_dir(), error))?;
-        let (spare_copies, spent, missing_program) = Default::default();
-        Ok(Workspace { folder, spare_copies, memory_limit, spent, missing_program })
+        let (copies, spent, missing_program) = Default::default();
+        Ok(Workspace { folder, copies, memory_limit, spent, missing_program })
     }
 
     /// From now on, processes that run side by side each have a copy of the folder, so that their scratch files cannot clash.
     pub fn keep_runs_apart(&self) {
-        self.spare_copies.get_or_init(Mutex::default);
+        self.copies.get_or_init(Pool::new);
     }
 
-    fn run_in(&self, folder: &Path, process: &Process) -> io::Result<Finished> {
+    fn run_in(&self, runner: &mut Runner, folder: &Path, process: &Process) -> io::Result<Finished> {
         let is_own = process.program.starts_with("./");
         let program = if is_own { folder.join(process.program) } else { process.program.into() };
-        let mut command = Command::new(&program);
-        // Python would otherwise go through a set in another order each time, and marks could differ from run to run.
-        command.current_dir(folder).env("PYTHONHASHSEED", "0");
-        let (mut finished, time) = process::run_as(command, process, self.memory_limit).inspect_err(|error| {
+        let command = || {
+            let mut command = launch::command(&program.to_string_lossy());
+            // Python would otherwise go through a set in another order each time, and marks could differ from run to run.
+            command.current_dir(folder).env("PYTHONHASHSEED", "0");
+            command
+        };
+        let (mut finished, time) = runner.run(command, process, self.memory_limit).inspect_err(|error| {
             if error.kind() == io::ErrorKind::NotFound && !is_own {
                 self.missing_program.get_or_init(|| format!("`{}`", process.program));
             } else if error.kind() == io::ErrorKind::NotFound && program.exists() {
@@ -108,11 +113,10 @@ impl Host for Workspace {
     }
 
     fn run(&self, process: &Process) -> io::Result<Finished> {
-        let Some(copies) = self.spare_copies.get() else { return self.run_in(&self.folder.path, process) };
-        let spare = copies.lock().expect("nothing can panic while the list is locked").pop();
-        let folder = spare.map_or_else(|| self.folder.copy(), Ok)?;
-        let finished = self.run_in(&folder.path, process);
-        copies.lock().expect("nothing can panic while the list is locked").push(folder);
-        finished
+        let Some(copies) = self.copies.get() else {
+            return self.run_in(&mut Runner::default(), &self.folder.path, process);
+        };
+        let new_copy = || Ok((Runner::default(), self.folder.copy()?));
+        copies.lend(new_copy, |(runner, folder)| self.run_in(runner, &folder.path, process))
     }
 }

@@ -3,7 +3,7 @@
 mod cell;
 mod csv;
 mod image;
-mod npy;
+pub mod npy;
 #[cfg(test)]
 mod tests;
 

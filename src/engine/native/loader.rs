@@ -52,10 +52,12 @@ pub struct Library {
     frames: usize,
     recursion: usize,
     _code: libloading::Library,
+    /// Windows cannot delete a library while it is loaded, so the file goes last.
+    _file: Built,
 }
 
 impl Library {
-    pub fn load(built: &Built, unit: &Unit, threads: Option<u16>) -> Result<Library, Diagnostic> {
+    pub fn load(built: Built, unit: &Unit, threads: Option<u16>) -> Result<Library, Diagnostic> {
         let cannot_load = |error: libloading::Error| failure(format!("cannot load the compiled program: {error}"));
         // SAFETY: the library has no initialisers, and nobody else can write to its folder.
         let code = unsafe { libloading::Library::new(built.path()) }.map_err(cannot_load)?;
@@ -69,7 +71,7 @@ impl Library {
             .transpose()
             .map_err(|error| failure(format!("cannot start {others} threads: {error}")))?;
         let recursion = if unit.has_recursion { RECURSION_STACK } else { 0 };
-        Ok(Library { entry, builtins: unit.builtins.clone(), pool, frames, recursion, _code: code })
+        Ok(Library { entry, builtins: unit.builtins.clone(), pool, frames, recursion, _code: code, _file: built })
     }
 
     /// The time of a run that ends well. The `arguments` must fit the entry, and the workspace be made from them.

@@ -38,7 +38,7 @@ impl<'p> Native<'p> {
     ) -> Result<Native<'p>, Diagnostic> {
         let unit = emit::unit(&emit::joined(program), entry, limits.max_steps < u64::MAX)?;
         let built = toolchain::compile(&unit).map_err(|error| interrupted(limits).unwrap_or(error))?;
-        let library = Library::load(&built, &unit, threads)?;
+        let library = Library::load(built, &unit, threads)?;
         Ok(Native { program, entry, limits, unit, library })
     }
 

@@ -262,6 +262,9 @@ INLINE void parallel(struct run *run, job *job, const void *closure, i32 count) 
 static job start;
 
 /* Runs the entry. `arguments` has each lane of a value, and a buffer's address and extents. Gives 0 unless it failed. */
+#ifdef _WIN32
+__declspec(dllexport)
+#endif
 int irlang_run(const struct host *given, const u64 *arguments) {
   struct run run = {.stack_limit = (uintptr_t)__builtin_frame_address(0) - given->stack_bytes};
   const volatile f32 one = 1;

@@ -1,24 +1,27 @@
 //! Compiles C with the system's compiler, in a private temporary folder.
 
+use std::env::consts::DLL_EXTENSION;
 use std::io;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use tempfile::TempDir;
 
 use super::emit::Unit;
 use crate::diagnostic::{Code, Diagnostic, words};
+use crate::host::launch;
 
 /// What the C needs to keep its meaning: a fused multiply-add would round once where the language rounds twice.
 const ESSENTIAL_FLAGS: &str = "-ffp-contract=off";
-const SPEED_FLAGS: &[&str] = &[
-    "-ftree-vectorize",
-    "-march=native",
-    "-fno-math-errno",
-    "-fno-trapping-math",
-    #[cfg(target_arch = "x86_64")]
-    "-mprefer-vector-width=512",
-];
+const SPEED_FLAGS: &[&str] = &["-ftree-vectorize", "-fno-math-errno", "-fno-trapping-math"];
+/// These let the compiler use all of this processor. On Windows, GCC then puts wide vectors at unaligned places in the
+/// stack, and the code crashes.
+const PROCESSOR_FLAGS: &[&str] = match (cfg!(windows), cfg!(target_arch = "x86_64")) {
+    (true, _) => &[],
+    (false, true) => &["-march=native", "-mprefer-vector-width=512"],
+    (false, false) => &["-march=native"],
+};
+const LIBRARY_FLAGS: &[&str] = if cfg!(windows) { &["-shared"] } else { &["-shared", "-fPIC", "-lm"] };
 /// Past these, full optimisation would take the compiler tens of seconds, or even hours.
 const LARGE_SOURCE: usize = 400 << 10;
 const DEEP_NEST: usize = 32;
@@ -31,7 +34,7 @@ pub struct Built(TempDir);
 
 impl Built {
     pub fn path(&self) -> PathBuf {
-        self.0.path().join("program.so")
+        self.0.path().join("program").with_extension(DLL_EXTENSION)
     }
 }
 
@@ -41,10 +44,8 @@ pub fn failure(message: String) -> Diagnostic {
 }
 
 pub fn compile(unit: &Unit) -> Result<Built, Diagnostic> {
-    let setting = std::env::var("CC").ok().filter(|setting| !setting.trim().is_empty()).unwrap_or("cc".into());
+    let setting = launch::setting(&["CC"], &["cc", "gcc", "clang"]);
     let name = words::excerpt(&setting);
-    let words = shlex::split(&setting).unwrap_or_default();
-    let (compiler, own_flags) = words.split_first().ok_or_else(|| failure(format!("`CC` is no command: `{name}`")))?;
     let (built, file) =
         write(&unit.text).map_err(|error| failure(format!("cannot write a temporary file: {error}")))?;
     let level = match (unit.deepest_nest > DEEP_NEST || unit.most_blocks > MANY_BLOCKS, unit.text.len() > LARGE_SOURCE)
@@ -53,17 +54,18 @@ pub fn compile(unit: &Unit) -> Result<Built, Diagnostic> {
         (_, true) => "-O1",
         _ => "-O3",
     };
-    let outcome = Command::new(compiler)
-        .args(own_flags)
-        .arg(level)
-        .args(SPEED_FLAGS)
-        .args([ESSENTIAL_FLAGS, "-w", "-shared", "-fPIC", "-o"])
-        .args([built.path(), file])
-        .arg("-lm")
-        .env("TMPDIR", built.0.path())
-        .stdin(Stdio::null())
-        .output();
-    let done = outcome.map_err(|error| failure(format!("there is no C compiler to run as `{name}`: {error}")))?;
+    let run = |processor_flags: &[&str]| {
+        let mut compiler =
+            launch::from_setting(&setting).ok_or_else(|| failure(format!("`CC` is no command: `{name}`")))?;
+        compiler.arg(level).args(SPEED_FLAGS).args(processor_flags).args([ESSENTIAL_FLAGS, "-w", "-o"]);
+        compiler.arg(built.path()).arg(&file).args(LIBRARY_FLAGS).env("TMPDIR", built.0.path()).stdin(Stdio::null());
+        compiler.output().map_err(|error| failure(format!("there is no C compiler to run as `{name}`: {error}")))
+    };
+    let mut done = run(PROCESSOR_FLAGS)?;
+    // Some compilers, such as Apple's for its own processors, refuse those flags. One that Ctrl-C has ended has no code.
+    if done.status.code().is_some_and(|code| code != 0) && !PROCESSOR_FLAGS.is_empty() {
+        done = run(&[])?;
+    }
     if done.status.success() {
         return Ok(built);
     }

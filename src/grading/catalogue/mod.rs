@@ -5,9 +5,6 @@ use crate::diagnostic::{Code, Diagnostic, Sources, words};
 
 pub const SETTINGS_FILE: &str = "assignment.toml";
 
-/// A page of the manual, of which students get the last section.
-const JSON_FORM: &str = include_str!("../../../docs/own-pass.md");
-
 pub struct Template {
     pub name: &'static str,
     handout: &'static str,
@@ -62,9 +59,8 @@ impl Template {
         let mut settings = self.settings.to_string();
         if self.assignment().task() != Task::Rules {
             settings += include_str!("languages.toml");
-            files.push(("starter.py", include_str!("../../../examples/passes/starter.py")));
-            files
-                .push(("own-pass.md", JSON_FORM.find("## The JSON form").map_or(JSON_FORM, |at| &JSON_FORM[at + 1..])));
+            files.push(("python.md", include_str!("../../../docs/python.md")));
+            files.push(("json.md", include_str!("../../../docs/json.md")));
         }
         files.into_iter().map(|(path, text)| (path, text.into())).chain([(SETTINGS_FILE, settings)]).collect()
     }

@@ -9,8 +9,8 @@ mod stmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Origins;
 use super::document::{Document, Id, Value};
+use super::{Origins, PassRemark};
 use crate::check;
 use crate::diagnostic::{Code, Diagnostic, Source, Sources, Span};
 use crate::ir::{Function, Program, Type};
@@ -34,16 +34,17 @@ struct Reader<'a> {
     marks: FxHashMap<Span, Id>,
     /// The parts that are expressions with a `type` field.
     claims: FxHashMap<Span, Type>,
+    remarks: Vec<PassRemark>,
 }
 
-pub fn read(source: &Source, origins: Option<&Origins>) -> Result<Program, Vec<Diagnostic>> {
+pub fn read(source: &Source, origins: Option<&Origins>) -> Result<(Program, Vec<PassRemark>), Vec<Diagnostic>> {
     let document = Document::parse(source).map_err(|error| match origins {
         None => error,
         Some(_) => without_source(error, source),
     })?;
-    let (functions, text, marks, claims) = Default::default();
+    let (functions, text, marks, claims, remarks) = Default::default();
     let is_read = vec![false; document.value_count()];
-    let mut reader = Reader { document: &document, origins, functions, is_read, text, marks, claims };
+    let mut reader = Reader { document: &document, origins, functions, is_read, text, marks, claims, remarks };
     let bare = reader.program().map_err(|problem| reader.report(Code::Json, problem))?;
 
     let text = Sources::default().add(&source.name, std::mem::take(&mut reader.text))?;
@@ -56,7 +57,7 @@ pub fn read(source: &Source, origins: Option<&Origins>) -> Result<Program, Vec<D
         function.is_bare |=
             bare && &*function.name == "main" && function.params.is_empty() && function.returns == Type::UNIT;
     }
-    Ok(program)
+    Ok((program, reader.remarks))
 }
 
 /// For a text that nobody can open: its place and a few characters, in words.
@@ -95,6 +96,16 @@ impl Reader<'_> {
             _ => None,
         }
         .unwrap_or(Span::NONE)
+    }
+
+    fn remark(&mut self, id: Id) -> Read {
+        self.object(id, |reader| {
+            // A terminal would obey control characters.
+            let message = reader.string(id, "message")?.1.replace(|c: char| c.is_control() && c != '\n', " ");
+            let is_left_alone = reader.flag(id, "left_alone")?;
+            reader.remarks.push(PassRemark { message, span: reader.place(id), is_left_alone });
+            Ok(())
+        })
     }
 
     fn report(&self, code: Code, Problem(id, message): Problem) -> Diagnostic {

@@ -32,6 +32,9 @@ impl Reader<'_> {
                 is_bare |= reader.object(function, |reader| reader.function(function))?;
             }
             reader.comments(root)?;
+            for &remark in reader.optional_list(root, "remarks")? {
+                reader.remark(remark)?;
+            }
             Ok(is_bare)
         })
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::host::shell;
 use crate::host::{Finished, Host, Process, Termination};
 use crate::limits;
 use crate::passes::Options;
@@ -24,15 +25,21 @@ impl fmt::Display for Command {
 impl Command {
     /// Splits the text into words as a shell would. `None` if it has none, or leaves a quote open.
     pub fn parse(text: &str) -> Option<Command> {
-        let mut words = shlex::split(text)?.into_iter();
+        let mut words = shell::split(text)?.into_iter();
         Some(Command { text: text.trim().into(), program: words.next()?, args: words.collect() })
     }
 
     /// The command's standard output, and the end of its standard error.
     pub fn exchange(&self, host: &dyn Host, input: &str, options: Options) -> Result<(Vec<u8>, String), Diagnostic> {
         let time_limit = options.time_limit.unwrap_or(limits::PASS_TIME);
-        let process =
-            Process { program: &self.program, args: &self.args, input, time_limit, interrupt: options.interrupt };
+        let process = Process {
+            program: &self.program,
+            args: &self.args,
+            is_users: true,
+            input,
+            time_limit,
+            interrupt: options.interrupt,
+        };
         let cannot_run = |error| Diagnostic::error(Code::PassCrashed, format!("cannot run {self}: {error}"));
         let Finished { termination, output, log } = host.run(&process).map_err(cannot_run)?;
         let (code, what) = match termination {

@@ -3,11 +3,12 @@
 //! `exec(python3 my_pass.py)` starts the command, gives it the program as JSON
 //! on standard input, and reads the new program from its standard output. That
 //! is checked like any source, and must keep every function and signature.
-//! What the command writes to standard error becomes a remark.
+//! It may add remarks, and what it writes to standard error becomes one too.
 //!
 //! The command is split into words as a shell would split it, but no shell
 //! reads it. It runs with your rights: irlang does not sandbox it.
-//! [Write your own pass](own-pass.md) has the form, the limits and examples.
+//! [Write your own pass](own-pass.md) has the form, the limits and examples, and
+//! [the Python library](python.md) does the reading and writing for you.
 
 pub mod command;
 pub mod text;
@@ -15,15 +16,16 @@ pub mod text;
 use std::fmt;
 
 use self::command::{Command, with_log};
-use super::{Options, Remarks, Request};
+use super::{Options, RemarkKind, Remarks, Request};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
+use crate::files;
 use crate::host::Host;
 use crate::ir::equal::{same_function, same_signature};
 use crate::ir::{Program, print};
-use crate::json::{self, Origins};
+use crate::json::{self, Origins, PassRemark};
 
-/// Makes a program of what the command wrote.
-type ReadReply<'a> = Box<dyn FnOnce(String) -> Result<Program, Vec<Diagnostic>> + 'a>;
+/// Makes a program and remarks of what the command wrote.
+type ReadReply<'a> = Box<dyn FnOnce(String) -> Result<(Program, Vec<PassRemark>), Vec<Diagnostic>> + 'a>;
 
 /// A form for programs to travel in: it gives the command's input, and the way to read its output.
 type WireFormat = fn(&Program) -> Result<(String, ReadReply<'_>), Diagnostic>;
@@ -44,7 +46,7 @@ impl fmt::Display for ExternalPass {
 pub fn configure(request: &Request) -> Result<ExternalPass, Diagnostic> {
     configure_with(request, |program| {
         let mut origins = Origins::new();
-        let input = json::write(program, Some(&mut origins))?;
+        let input = json::in_ascii(json::write(program, Some(&mut origins))?);
         let read = move |reply| json::read_reply(&*Sources::default().add("the output", reply)?, &origins);
         Ok((input, Box::new(read)))
     })
@@ -67,7 +69,11 @@ impl ExternalPass {
     ) -> Result<bool, Diagnostic> {
         let (input, read) = (self.form)(program)?;
         let (output, log) = self.command.exchange(host, &input, options)?;
-        let result = accept(self, program, output, read).map_err(|error| with_log(error, &log))?;
+        let (result, own_remarks) = accept(self, program, output, read).map_err(|error| with_log(error, &log))?;
+        for PassRemark { message, span, is_left_alone } in own_remarks {
+            let kind = if is_left_alone { RemarkKind::Declined } else { RemarkKind::Done };
+            remarks.add(kind, |_| Diagnostic::remark(message).label(span, "here"));
+        }
         if !log.is_empty() {
             remarks.done(|_| with_log(Diagnostic::remark(format!("{self} finished")), &log));
         }
@@ -78,13 +84,20 @@ impl ExternalPass {
 }
 
 /// The program in `output`, if it can stand in for `old`.
-fn accept(command: &ExternalPass, old: &Program, output: Vec<u8>, read: ReadReply) -> Result<Program, Diagnostic> {
+fn accept(
+    command: &ExternalPass,
+    old: &Program,
+    output: Vec<u8>,
+    read: ReadReply,
+) -> Result<(Program, Vec<PassRemark>), Diagnostic> {
     let refusal = |what: &str| Diagnostic::error(Code::PassOutput, format!("{command} {what}"));
-    let output = String::from_utf8(output).map_err(|_| refusal("wrote text that is not UTF-8"))?;
+    let output = files::decode("the output", output).map_err(|_| refusal("wrote text that is not UTF-8"))?;
     if output.trim().is_empty() && !old.to_string().trim().is_empty() {
-        return Err(refusal("wrote nothing").help("a pass writes the whole program to standard output"));
+        return Err(refusal("wrote nothing").help(
+            "a pass writes the whole program to standard output; with the Python library, end the file with `my_pass.main()`",
+        ));
     }
-    let new = read(output).map_err(|mut errors| {
+    let (new, remarks) = read(output).map_err(|mut errors| {
         let mut error = errors.swap_remove(0);
         error.message = format!("{command} gave back an invalid program: {}", error.message);
         error.code = Some(Code::PassOutput);
@@ -107,5 +120,5 @@ fn accept(command: &ExternalPass, old: &Program, output: Vec<u8>, read: ReadRepl
             .label(before.span, "this function")
             .note(format!("before: {}\nafter:  {}", printer.signature(before), printer.signature(after))));
     }
-    Ok(new)
+    Ok((new, remarks))
 }

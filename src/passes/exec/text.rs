@@ -11,7 +11,9 @@ use crate::ir::{Program, print};
 use crate::passes::Request;
 
 pub fn configure(request: &Request) -> Result<super::ExternalPass, Diagnostic> {
-    super::configure_with(request, |program| Ok((program.to_string(), Box::new(move |reply| read(program, reply)))))
+    super::configure_with(request, |program| {
+        Ok((program.to_string(), Box::new(move |reply| Ok((read(program, reply)?, vec![])))))
+    })
 }
 
 fn read(old: &Program, reply: String) -> Result<Program, Vec<Diagnostic>> {

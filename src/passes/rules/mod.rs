@@ -45,6 +45,7 @@ pub use self::types::TypeSet;
 use super::{Action, Request, Work};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::host::Host;
+use crate::host::shell;
 
 /// The file that `rules(FILE)` names. It is read once, when there is a host to read it from.
 #[derive(Clone)]
@@ -62,7 +63,7 @@ pub(super) fn configure(request: &Request) -> Result<Work, Diagnostic> {
         // Each program of `irlang test` reads the file again, which standard input does not allow.
         [text] if text != "-" => {
             // Quotes are read as a shell reads them. A name without any is taken whole, spaces and all.
-            let path = match shlex::split(text).as_deref() {
+            let path = match shell::split(text).as_deref() {
                 Some([word]) if text.contains(['"', '\'']) => word.into(),
                 _ => text.into(),
             };

@@ -6,6 +6,7 @@
 use super::{coverage, decimal};
 use crate::destination::CHART_MARK;
 use crate::diagnostic::words;
+use crate::report::escape_xml;
 use crate::suite::results::{Results, Row};
 
 const MARGIN: f64 = 16.0;
@@ -57,7 +58,7 @@ pub fn svg(results: &Results) -> String {
     let (width, height) = (chart.width.ceil(), (chart.y + MARGIN).ceil());
     let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
     let style = r##"font-family="Helvetica, Arial, sans-serif" font-size="11" fill="#222""##;
-    let title = format!("<title>{} after optimisation, for each program</title>", escaped(&results.measure.name));
+    let title = format!("<title>{} after optimisation, for each program</title>", escape_xml(&results.measure.name));
     let paper = r##"<rect width="100%" height="100%" fill="#fff"/>"##;
     let start = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {style}>"#);
     format!("{CHART_MARK}\n{start}\n{title}\n{paper}\n{}{}</svg>\n", chart.back, chart.front)
@@ -79,13 +80,6 @@ fn failures(results: &Results, row: &Row) -> String {
 fn label(text: &str) -> String {
     let excess = text.chars().count().saturating_sub(LONGEST_LABEL);
     if excess == 0 { text.into() } else { format!("…{}", text.chars().skip(excess + 1).collect::<String>()) }
-}
-
-/// XML has no way to write most control characters.
-fn escaped(text: &str) -> String {
-    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    let Ok(safe) = askama::filters::escape(text, askama::filters::Html);
-    safe.to_string()
 }
 
 struct Axis {
@@ -136,7 +130,8 @@ struct Chart {
 
 impl Chart {
     fn text(&mut self, x: f64, middle: f64, attributes: &str, text: &str) {
-        self.front += &format!("<text x=\"{x:.1}\" y=\"{:.1}\" {attributes}>{}</text>\n", middle + 3.8, escaped(text));
+        self.front +=
+            &format!("<text x=\"{x:.1}\" y=\"{:.1}\" {attributes}>{}</text>\n", middle + 3.8, escape_xml(text));
     }
 
     /// Text that starts at `x`. The chart grows to hold it.

@@ -2,11 +2,11 @@
 
 use super::{SUITE_FOLDER, coverage, decimal};
 use crate::diagnostic::{Code, Sources, render, words};
+use crate::host::shell::shell_word;
 use crate::report::heading;
 use crate::suite::geometric_mean;
 use crate::suite::results::{Contender, Failure, Outcome, Results, Row};
 use crate::suite::score::ratio;
-use crate::validate::input::shell_word;
 
 pub fn text(results: &Results, sources: &Sources) -> String {
     format!("{}{}\n{}", failures(results, sources), table(results), words::joined(notes(results), "\n")) + "\n"

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::{ReportRequest, ReportStep, ReportedVersion};
+use crate::host::shell::shell_word;
 use crate::report::verdict;
 use crate::validate::equivalence::{Check, Effort, Verdict};
-use crate::validate::input::{Input, shell_word};
+use crate::validate::input::Input;
 use crate::validate::replay::Replay;
 
 /// The report's own input joins a quick check only if it leaves time for others.

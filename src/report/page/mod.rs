@@ -9,7 +9,6 @@ mod drawing;
 mod images;
 mod listing;
 mod measure;
-mod placing;
 mod privacy;
 mod remarks;
 mod rows;
@@ -21,7 +20,6 @@ use askama::Template;
 use serde_json::{Value, json};
 
 use self::checks::Badge;
-use self::drawing::Figure;
 use self::images::Gallery;
 use self::listing::{ListingEntry, Texts};
 use self::measure::{Measurement, Meter};
@@ -32,6 +30,7 @@ use crate::engine::{CacheShape, Inputs, Limits};
 use crate::host::Host;
 use crate::ir::{FuncId, Function, Program};
 use crate::passes::{self, Assumption, Remark};
+use crate::report::figure::Figure;
 use crate::report::{counters, tally};
 
 const STYLE: &str = include_str!("templates/page.css");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::ReportRequest;
+use crate::host::shell;
 
 /// The absolute folders that a label, a remark or a message may mention, each with its closing separator.
 pub struct Folders(Vec<String>);
@@ -16,7 +17,7 @@ impl Folders {
         for step in request.steps {
             // The label of an `exec` pass holds its command, whose words may be paths or `--flag=PATH`.
             for command in step.label.split(['(', ')']) {
-                for word in shlex::split(command).unwrap_or_default() {
+                for word in shell::split(command).unwrap_or_default() {
                     files.push(word.rsplit('=').next().unwrap_or_default().into());
                 }
             }

@@ -33,7 +33,7 @@ fn run_z3(
     // Its own time limit ends it even if this process is killed first.
     let seconds = time_limit.as_secs().min(1_000_000) + 2;
     let args = &["-smt2".into(), "-in".into(), format!("-T:{seconds}"), format!("-memory:{MEGABYTES}")];
-    host.run(&Process { program: "z3", args, input, time_limit, interrupt }).map_err(|error| {
+    host.run(&Process { program: "z3", args, is_users: false, input, time_limit, interrupt }).map_err(|error| {
         if error.kind() != io::ErrorKind::NotFound {
             return failed(error);
         }
