@@ -9,17 +9,18 @@ use super::terminal::Output;
 use crate::diagnostic::words;
 use crate::host::shell::shell_word;
 
-/// The path and the text of each file in `examples/`.
+const PICTURE: (&str, &[u8]) = ("picture.png", include_bytes!("../../examples/picture.png"));
+/// The path and the text of each other file in `examples/`.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 /// The files go into `examples/` within the folder, which is where the manual's commands look for them.
 pub fn write(folder: &Path, output: &mut Output) -> Status {
     let (top, mut missing, mut changed) = (folder.join("examples"), Vec::new(), Vec::new());
-    for &(name, text) in FILES {
+    for (name, contents) in FILES.iter().map(|&(name, text)| (name, text.as_bytes())).chain([PICTURE]) {
         let path = top.join(name);
         if path.symlink_metadata().is_err() {
-            missing.push((path, text.to_string()));
-        } else if !path.is_file() || !fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+            missing.push((path, contents));
+        } else if !path.is_file() || !fs::read(&path).is_ok_and(|bytes| bytes == contents) {
             changed.push(name);
         }
     }

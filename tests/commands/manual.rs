@@ -15,6 +15,18 @@ fn console(block: &str) -> String {
     block.lines().filter_map(|line| line.strip_prefix("$ irlang ")).map(run).collect()
 }
 
+/// A pass must get through `irlang test`, and any other script must end well.
+fn python(block: &str) {
+    let scratch = Scratch::with_examples();
+    scratch.write("script.py", block);
+    if block.contains(".main()") {
+        scratch.expect(0, &["test", "-p", "exec(python3 script.py)", "examples/halve.hir", "--random", "3"]);
+    } else {
+        let done = common::Done::of(common::python().arg(scratch.path("script.py")));
+        assert_eq!(done.code, 0, "{}", done.stderr);
+    }
+}
+
 /// Each input's reply is what a script up to that input prints beyond the script before it.
 fn session(block: &str) -> String {
     let scratch = Scratch::with_examples();
@@ -47,6 +59,9 @@ fn the_manual_shows_what_really_happens() {
                     assert_mentions(&done.stderr, &[format!("error[{section}]")]);
                 }
                 Some(("hir", block)) => _ = scratch.expect(0, &["check", scratch.write("example.hir", block)]),
+                Some(("python", block)) if path.ends_with("python.md") && common::has_program("python3") => {
+                    python(block)
+                }
                 Some(_) => {}
                 None => {
                     section =

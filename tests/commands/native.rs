@@ -132,6 +132,22 @@ fn a_missing_compiler_is_named() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_compiler_may_refuse_to_tune_and_have_a_space_in_its_path() {
+    use std::os::unix::fs::PermissionsExt;
+
+    if !has_program("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let script = "#!/bin/sh\ncase \"$*\" in *-march=native*) exit 1 ;; esac\nexec cc \"$@\"\n";
+    let compiler = scratch.path(scratch.write("my cc", script));
+    std::fs::set_permissions(&compiler, std::fs::Permissions::from_mode(0o700)).unwrap();
+    let mut command = scratch.command(&["run", "--engine", "native", scratch.write("p.hir", "print(6*7)")]);
+    assert_eq!(common::Done::of(command.env("CC", compiler)).stdout, "42\n");
+}
+
+#[test]
 #[ignore = "slow"]
 fn the_c_of_each_example_compiles_on_its_own() {
     let scratch = Scratch::with_examples();

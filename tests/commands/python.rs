@@ -1,9 +1,8 @@
 //! The Python library, and passes that use it and so serve many programs from one process.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
-use crate::common::{Done, Scratch, assert_mentions, has_program, is_thorough, root};
+use crate::common::{Done, Scratch, assert_mentions, has_program, is_thorough, python, root};
 
 const PROGRAM: &str = "func main(x: int32) {\n  print(x*1) // café\n}\n";
 
@@ -33,9 +32,7 @@ fn the_librarys_own_tests_pass() {
     if !has_program("python3") {
         return;
     }
-    let mut python = Command::new("python3");
-    python.args(["-B", "-m", "unittest", "discover", "-v"]).current_dir(root().join("python/tests"));
-    let done = Done::of(python.env("PYTHONPATH", root().join("python")).env("IRLANG", env!("CARGO_BIN_EXE_irlang")));
+    let done = Done::of(python().args(["-m", "unittest", "discover", "-v"]).current_dir(root().join("python/tests")));
     assert_eq!(done.code, 0, "{}", done.stderr);
     if done.stderr.contains("skipped") {
         crate::common::say_skipped("NumPy");
@@ -167,7 +164,7 @@ fn the_dead_code_pass_is_short_and_right() {
 #[test]
 fn every_example_is_built_in_and_a_changed_one_is_kept() {
     let scratch = Scratch::with_examples();
-    for (folder, extensions) in [("", "hir stmt repl rules ipynb"), ("passes", "py"), ("grading", "hir")] {
+    for (folder, extensions) in [("", "hir stmt repl rules ipynb png"), ("passes", "py"), ("grading", "hir")] {
         for extension in extensions.split(' ') {
             for path in crate::common::files(&format!("examples/{folder}"), extension) {
                 let copy = scratch.path("examples").join(folder).join(path.file_name().unwrap());

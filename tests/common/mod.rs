@@ -118,6 +118,13 @@ pub fn assert_mentions(text: &str, words: &[impl AsRef<str>]) {
     }
 }
 
+/// A Python that can import the library, as if irlang were installed.
+pub fn python() -> Command {
+    let mut python = Command::new("python3");
+    python.arg("-B").env("PYTHONPATH", root().join("python")).env("IRLANG", env!("CARGO_BIN_EXE_irlang"));
+    python
+}
+
 /// Whether `IRLANG_THOROUGH` asks for the long runs, as CI does.
 pub fn is_thorough() -> bool {
     std::env::var_os("IRLANG_THOROUGH").is_some()

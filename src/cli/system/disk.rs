@@ -21,7 +21,7 @@ pub fn write_all_atomically(files: &[(&Path, &[u8])]) -> Result<(), Diagnostic> 
 }
 
 /// Writes all the files, in any folders that they need, or none if one would replace anything.
-pub fn write_new(files: &[(PathBuf, String)]) -> Result<(), Diagnostic> {
+pub fn write_new(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<(), Diagnostic> {
     if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
         let error = Diagnostic::error(Code::File, format!("that would replace {}", path.display()));
         return Err(error.help("choose a new folder"));
@@ -29,7 +29,7 @@ pub fn write_new(files: &[(PathBuf, String)]) -> Result<(), Diagnostic> {
     for folder in files.iter().filter_map(|(path, _)| path.parent()) {
         create_folder(folder)?;
     }
-    write_all_atomically(&Vec::from_iter(files.iter().map(|(path, text)| (path.as_path(), text.as_bytes()))))
+    write_all_atomically(&Vec::from_iter(files.iter().map(|(path, bytes)| (path.as_path(), bytes.as_ref()))))
 }
 
 /// Fails as writing to `path` would, but changes nothing.
