@@ -6,6 +6,7 @@ pub mod bench;
 pub mod counters;
 pub mod diff;
 pub mod feedback;
+pub mod figure;
 pub mod gradebook;
 pub mod grades;
 pub mod highlight;
@@ -60,12 +61,13 @@ pub fn heading(text: &str) -> String {
     format!("{bold}== {text}{bold:#}\n")
 }
 
-/// The text as HTML or XML spells it, in an element or an attribute.
-fn as_markup(text: &str) -> String {
+/// The text as XML or HTML spells it, in an element or an attribute. XML has no way to write most control characters.
+fn escape_xml(text: &str) -> String {
     let mut markup = String::new();
     for character in text.chars() {
         match character {
             '&' | '<' | '>' | '"' | '\'' => markup += &format!("&#{};", u32::from(character)),
+            _ if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') => markup.push(' '),
             _ => markup.push(character),
         }
     }

@@ -22,6 +22,23 @@ pub struct Node {
     pub spans: Vec<Span>,
 }
 
+impl Node {
+    /// The lines for a box of limited size: the first ones, and the last, which say where a block leads.
+    pub fn shortened(&self, most_lines: usize, longest_line: usize) -> Vec<String> {
+        let cut = |line: &String| {
+            let kept: String = line.trim_start().chars().take_while(|&c| c != '\n').take(longest_line).collect();
+            if kept == line.trim_start() { kept } else { kept + "…" }
+        };
+        let mut lines: Vec<String> = self.lines.iter().map(cut).collect();
+        if lines.len() > most_lines {
+            let last = most_lines / 4;
+            let middle = most_lines - last - 1..lines.len() - last;
+            lines.splice(middle.clone(), [format!("… {} more", middle.len())]);
+        }
+        lines
+    }
+}
+
 /// Its ends are positions in [`Graph::nodes`].
 #[derive(Serialize)]
 pub struct Edge {

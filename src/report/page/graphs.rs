@@ -78,10 +78,10 @@ fn refusal(note: String) -> Value {
 }
 
 fn graph_to_json(graph: &Graph, rounds: Option<&Rounds>) -> Value {
-    let room = if graph.nodes.len() <= FEW_NODES { ROOMY } else { TIGHT };
+    let [most_lines, longest_line] = if graph.nodes.len() <= FEW_NODES { ROOMY } else { TIGHT };
     let node = |node: &Node| {
         let spans = node.spans.iter().filter(|&&span| span != Span::NONE).map(|span| [span.start, span.end]);
-        json!({ "lines": shortened(node, room), "isDashed": node.is_dashed, "spans": Vec::from_iter(spans) })
+        json!({ "lines": node.shortened(most_lines, longest_line), "isDashed": node.is_dashed, "spans": Vec::from_iter(spans) })
     };
     json!({
         "title": graph.title,
@@ -89,19 +89,4 @@ fn graph_to_json(graph: &Graph, rounds: Option<&Rounds>) -> Value {
         "edges": Vec::from_iter(graph.edges.iter().map(|edge| json!([edge.from, edge.to, edge.label]))),
         "rounds": rounds.map(|Rounds { rules, order, sets }| json!({ "rules": rules, "order": order, "sets": sets })),
     })
-}
-
-/// The title, the first lines, and the last ones, which say where the block leads or what flows out of it.
-fn shortened(node: &Node, [most_lines, longest_line]: [usize; 2]) -> Vec<String> {
-    let cut = |line: &String| {
-        let kept: String = line.trim_start().chars().take_while(|&c| c != '\n').take(longest_line).collect();
-        if kept == line.trim_start() { kept } else { kept + "…" }
-    };
-    let mut lines: Vec<String> = node.lines.iter().map(cut).collect();
-    if lines.len() > most_lines {
-        let last = most_lines / 4;
-        let middle = most_lines - last - 1..lines.len() - last;
-        lines.splice(middle.clone(), [format!("… {} more", middle.len())]);
-    }
-    lines
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::diagnostic::Diagnostic;
 use crate::host::Host;
-use crate::report::as_markup;
+use crate::report::escape_xml;
 
 /// The page may fetch nothing. Graphviz is WebAssembly, and runs in a worker that is made from the page's own text.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; \
@@ -35,7 +35,7 @@ fn bundle(host: &dyn Host) -> Result<Bundle, Diagnostic> {
 pub fn page(host: &dyn Host, title: &str, data: &Value) -> Result<String, Diagnostic> {
     let [style, script, graphviz] = bundle(host)?;
     let (style, script) = (String::from_utf8_lossy(&style), String::from_utf8_lossy(&script));
-    let (title, graphviz) = (as_markup(title), BASE64_STANDARD.encode(graphviz));
+    let (title, graphviz) = (escape_xml(title), BASE64_STANDARD.encode(graphviz));
     // Without a `<`, no text in the data can end its element. In JSON that character occurs only in strings.
     let data = data.to_string().replace('<', "\\u003c");
     Ok(format!(
