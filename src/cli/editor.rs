@@ -14,10 +14,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::passes::{self, PASSES};
 use crate::report::highlight::highlight;
 use crate::session::{self, COMMANDS, Completion};
-use crate::{check, files, lesson, manual, views};
-
-const KEYWORDS: &str = "allocate assert break continue else false for free func goto if let new null parallel phi \
-                        predicate reinterpret release return true var while";
+use crate::{files, lesson, manual, views};
 
 pub struct Assistant {
     names: Vec<String>,
@@ -100,10 +97,8 @@ impl Completer for Assistant {
             Some(Completion::None) => vec![],
             _ if command.is_some() => names.collect(),
             _ => {
-                let types = crate::ir::Scalar::ALL.map(|scalar| scalar.name());
-                let built_in: Vec<&str> =
-                    check::built_in_names().chain(types).chain(KEYWORDS.split_whitespace()).collect();
-                names.chain(built_in).collect()
+                let words = manual::briefs().iter().filter(|brief| brief.kind != manual::Kind::Pass);
+                names.chain(words.map(|brief| brief.name.as_str())).collect()
             }
         };
         choices.retain(|choice| choice.starts_with(word));

@@ -1,7 +1,12 @@
-//! The long texts of passes and error codes, and the rows of the lists that help prints.
+//! The long texts of passes and error codes, the short ones of every word, and the rows of the lists that help prints.
+
+mod briefs;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 
+pub use self::briefs::{Brief, Kind, brief, briefs, looks_for};
 use crate::diagnostic::{Code, Diagnostic, explanations, words};
 use crate::passes::{self, PASSES};
 
