@@ -34,21 +34,25 @@ fn read_up_to(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
 /// The text that the bytes of the file `name` spell. A carriage return on its own becomes a newline.
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let mut text = match text {
+    let text = without_lone_returns(match text {
         // Plain UTF-8 needs no copy.
         Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it was just checked"),
         text => text.into_owned(),
-    };
-    // Otherwise a `//` comment would run over such a line end, and silently take the code after it.
-    if text.contains('\r') {
-        text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
-    }
+    });
     if malformed {
         let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
         let message = format!("line {line} of {name} is not valid {} text", encoding.name());
         return Err(Diagnostic::error(Code::File, message).help("save the file as UTF-8"));
     }
     Ok(text)
+}
+
+/// A `//` comment would run over a line that ends in a carriage return alone, and silently take the code after it.
+pub fn without_lone_returns(text: String) -> String {
+    if !text.contains('\r') {
+        return text;
+    }
+    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
 pub fn failure(verb: &str, path: &Path, error: io::Error) -> Diagnostic {

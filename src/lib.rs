@@ -36,6 +36,7 @@ mod grading;
 mod graph;
 mod halide;
 mod host;
+mod ide;
 mod ir;
 mod json;
 mod lesson;

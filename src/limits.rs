@@ -69,6 +69,10 @@ pub const REWRITES_PER_NODE: usize = 8;
 pub const REWRITES_IN_A_ROW: usize = 1_000;
 /// Errors reported for one file.
 pub const ERRORS: usize = 20;
+/// Syntax errors after which an editor's services read no further.
+pub const RECOVERIES: usize = 500;
+/// Bytes in one message to the language server.
+pub const MESSAGE_BYTES: u64 = 256 << 20;
 /// Characters of a source line that a diagnostic shows.
 pub const SHOWN_LINE: usize = 200;
 /// Statements and nodes in the copies that `unroll` makes.

@@ -10,7 +10,7 @@ use crate::ir::Program;
 use crate::{check, files, json};
 
 /// The form of a program, by the file's extension or, if that says nothing, by its text.
-fn form_of(name: &str, text: &str) -> Kind {
+pub fn form_of(name: &str, text: &str) -> Kind {
     match Kind::named_by(Path::new(name)) {
         Some(form @ (Kind::Hir | Kind::HalideDump | Kind::Json)) => form,
         _ if json::looks_like_json(text) => Kind::Json,

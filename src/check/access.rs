@@ -116,7 +116,7 @@ impl Checker<'_> {
             return Some(checked);
         }
         let error = Diagnostic::error(Code::TypeMismatch, format!("this index must be {wanted}, but it is {found}"));
-        self.fail(error.label(span, format!("this is {found}")).maybe_help(self.conversion_help(span, found, wanted)))
+        self.fail(error.label(span, format!("this is {found}")).advise(self.conversion_help(span, found, wanted)))
     }
 
     /// A bool, or one for each of the `lanes` of what is written at `subject`.
@@ -130,7 +130,7 @@ impl Checker<'_> {
         let error = Diagnostic::error(Code::TypeMismatch, format!("the predicate must be {wanted}, but it is {found}"))
             .label(span, format!("this is {found}"))
             .label(subject, format!("this has {}", words::count(lanes.into(), "lane")));
-        self.fail(error.maybe_help(self.conversion_help(span, found, wanted)))
+        self.fail(error.advise(self.conversion_help(span, found, wanted)))
     }
 
     fn check_rank(&mut self, buffer: VarId, count: usize, span: Span) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::literal::widen;
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::ir::intrinsic::Intrinsic;
 use crate::ir::{Class, ExprId, Exprs, FuncId, Op, Scalar, Type, Var, VarKind};
 use crate::limits;
@@ -58,18 +58,24 @@ impl Checker<'_> {
     }
 
     fn unknown_function(&mut self, span: Span) -> Option<ExprId> {
-        if self.has_said_enough() {
+        let name = self.text(span);
+        if self.has_said_enough() || self.doubtful.contains(name) {
             return None;
         }
-        let name = self.text(span);
         let known = self.function_ids.keys().map(|name| &**name).chain(built_in_names().map(|name| -> &str { name }));
         let help = match self.scope.get(name).flatten() {
-            Some(var) if self.ir[var].ty.is_ref() => Some(format!("`{name}` is a buffer; index it with `{name}[...]`")),
-            _ => names::function_suggestion(name).or_else(|| words::did_you_mean(name, known)),
+            Some(var) if self.ir[var].ty.is_ref() => {
+                Some(Help::new(format!("`{name}` is a buffer; index it with `{name}[...]`")))
+            }
+            _ if let Some(advice) = names::function_suggestion(name) => match names::foreign_type(name) {
+                Some(ty) => Some(Help::new(advice).fix(span, ty.name())),
+                None => Some(Help::new(advice)),
+            },
+            _ => Help::respelling(span, name, known),
         };
         let error =
             Diagnostic::error(Code::UnknownFunction, format!("there is no function `{}`", words::excerpt(name)));
-        self.fail(error.label(span, "not defined").maybe_help(help))
+        self.fail(error.label(span, "not defined").advise(help))
     }
 
     fn call_function(&mut self, callee: FuncId, name: &str, args: &[tree::ExprId], span: Span) -> Option<ExprId> {
@@ -142,7 +148,7 @@ impl Checker<'_> {
         )
         .label(self.tree[args[0]].span, format!("this is {}", self.ir[condition].ty))
         .label(at, format!("this is {ty}"));
-        self.fail(error.maybe_help(self.conversion_help(at, ty, ty.with_lanes(lanes))))
+        self.fail(error.advise(self.conversion_help(at, ty, ty.with_lanes(lanes))))
     }
 
     fn lane_count(&mut self, digits: &str, span: Span) -> Option<u16> {

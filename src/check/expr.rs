@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::literal::{own_type, widen};
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::ir::walk::deeper;
 use crate::ir::{BinaryOp, Class, ExprId, Op, Type, UnaryOp, VarId, VarKind};
 use crate::limits;
@@ -33,22 +33,27 @@ impl Checker<'_> {
         let error = Diagnostic::error(Code::TypeMismatch, format!("{what} must be {ty}, but it is {found}"))
             .label(span, format!("this is {found}"))
             .label(because, format!("this needs {ty}"));
-        self.fail(error.maybe_help(self.conversion_help(span, found, ty)))
+        self.fail(error.advise(self.conversion_help(span, found, ty)))
     }
 
-    pub(super) fn conversion_help(&self, span: Span, from: Type, to: Type) -> Option<String> {
-        let text = words::excerpt(self.text(span));
-        if from.is_ref() && !to.is_ref() {
-            Some(format!("to read an element, index it: `{text}[0]`"))
-        } else if from.is_ref() || to.is_ref() {
-            None
+    pub(super) fn conversion_help(&self, span: Span, from: Type, to: Type) -> Option<Help> {
+        let (advice, before, after) = if from.is_ref() && !to.is_ref() {
+            ("to read an element, index it:", String::new(), "[0]")
+        } else if from.is_ref() || to.is_ref() || from.lanes != to.lanes && from.is_vector() {
+            return None;
         } else if from.lanes != to.lanes {
-            (!from.is_vector()).then(|| format!("to put it in every lane, write `x{}({text})`", to.lanes))
+            ("to put it in every lane, write", format!("x{}(", to.lanes), ")")
         } else if to.is_bool() {
-            Some(format!("to get a bool, compare: `{text} != 0`"))
+            ("to get a bool, compare:", String::new(), " != 0")
         } else {
-            Some(format!("nothing converts by itself; write `{to}({text})`"))
-        }
+            ("nothing converts by itself; write", format!("{to}("), ")")
+        };
+        let text = self.text(span);
+        let help = Help::new(format!("{advice} `{before}{}{after}`", words::excerpt(text)));
+        // A prefix would take only the comparison's first operand.
+        let is_prefixed = self.source.text[..self.source.range(span).start].trim_end().ends_with(['!', ')']);
+        let (open, close) = if to.is_bool() && is_prefixed { ("(", ")") } else { ("", "") };
+        Some(help.fix(span, format!("{open}{before}{text}{after}{close}")))
     }
 
     #[inline]
@@ -184,11 +189,11 @@ impl Checker<'_> {
             _ => Type::INT32,
         };
         let help = match operator {
-            "~" if ty.is_bool() => Some("write `!`".into()),
+            "~" if ty.is_bool() => Some(Help::new("write `!`")),
             _ => self.conversion_help(span, ty, example.with_lanes(ty.lanes)),
         };
         let message = format!("`{operator}` works on {}, not on {ty}", class.describe());
-        self.fail(Diagnostic::error(Code::WrongOperand, message).label(span, format!("this is {ty}")).maybe_help(help))
+        self.fail(Diagnostic::error(Code::WrongOperand, message).label(span, format!("this is {ty}")).advise(help))
     }
 
     /// Two operands of one type. A bare one takes the other's type; two bare ones take `wanted`.
@@ -230,7 +235,7 @@ impl Checker<'_> {
         let error = Diagnostic::error(Code::TypeMismatch, message)
             .label(a.0, format!("this is {}", a.1))
             .label(b.0, format!("this is {}", b.1));
-        self.fail(error.maybe_help(self.conversion_help(narrow.0, narrow.1, wide.1)))
+        self.fail(error.advise(self.conversion_help(narrow.0, narrow.1, wide.1)))
     }
 
     fn stated(&mut self, ty: Type, operand: tree::ExprId, span: Span) -> Option<ExprId> {
@@ -248,7 +253,12 @@ impl Checker<'_> {
         let error = Diagnostic::error(Code::StatedType, format!("`({ty})` states a type, and does not convert"))
             .label(self.tree[operand].span, format!("this is {found}"))
             .label(Span::new(span.start, self.tree[operand].span.start), format!("this says that it is {ty}"));
-        self.fail(error.maybe_help(self.conversion_help(self.ir[checked].span, found, ty)))
+        let mut error = error.advise(self.conversion_help(self.ir[checked].span, found, ty));
+        // The conversion takes the place of the stated type too.
+        if let Some(fix) = error.fix.as_mut().filter(|_| !ty.is_bool()) {
+            fix.span = span;
+        }
+        self.fail(error)
     }
 
     fn convert(&mut self, ty: Type, operand: tree::ExprId, span: Span) -> Option<ExprId> {
@@ -259,11 +269,11 @@ impl Checker<'_> {
             return Some(self.ir.add(Op::Convert, &[value], ty, span));
         }
         let help = match from.is_vector() && from.lanes != ty.lanes && !ty.is_ref() {
-            true => Some(format!("a conversion keeps the lanes: `{}(...)`", ty.with_lanes(from.lanes))),
+            true => Some(Help::new(format!("a conversion keeps the lanes: `{}(...)`", ty.with_lanes(from.lanes)))),
             false => self.conversion_help(at, from, ty),
         };
         let error = Diagnostic::error(Code::WrongOperand, format!("{from} cannot be converted to {ty}"));
-        self.fail(error.label(at, format!("this is {from}")).maybe_help(help))
+        self.fail(error.label(at, format!("this is {from}")).advise(help))
     }
 
     fn reinterpret(&mut self, ty: Type, operand: tree::ExprId, span: Span) -> Option<ExprId> {

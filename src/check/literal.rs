@@ -1,7 +1,7 @@
 //! Literals, and how a bare one takes the type of its place.
 
 use super::Checker;
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::ir::walk::deeper;
 use crate::ir::{Arena, ExprId, Op, Scalar, Text, Traits, Type, read_integer};
 use crate::syntax::token::{Literal, unescape};
@@ -128,8 +128,8 @@ fn out_of_range(text: &str, ty: Scalar, has_place: bool, span: Span) -> Diagnost
     }
     let (least, greatest) = ty.range();
     let wider = [Scalar::I64, Scalar::U64].into_iter().find(|wider| wider.read(&text).is_some());
-    let help = wider
-        .filter(|_| !has_place || ty == Scalar::I32)
-        .map(|wider| format!("a wider literal names its type: `({wider}){text}`"));
-    error.label(span, format!("{ty} holds {least} to {greatest}")).maybe_help(help)
+    let help = wider.filter(|_| !has_place || ty == Scalar::I32).map(|wider| {
+        Help::new(format!("a wider literal names its type: `({wider}){text}`")).fix(span, format!("({wider}){text}"))
+    });
+    error.label(span, format!("{ty} holds {least} to {greatest}")).advise(help)
 }

@@ -4,6 +4,7 @@
 
 mod access;
 mod blocks;
+mod broken;
 mod call;
 mod expr;
 mod intrinsic;
@@ -13,13 +14,15 @@ mod scope;
 mod signature;
 mod stmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::blocks::starts_with_label;
 use self::blocks::{BlockScope, Layout};
+pub use self::broken::as_far_as_possible;
 pub use self::call::{built_in_names, is_reserved};
 use self::notes::Notes;
 use self::scope::Scope;
+pub use self::stmt::DEVICES;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::ir::{self, Arena, Body, ExprId, FuncId, Function, Program, StmtKind, Text, Type, VarKind, names, verify};
 use crate::syntax::{self, tree, tree::Tree};
@@ -31,7 +34,14 @@ pub fn compile(source: &Source) -> Result<Program, Vec<Diagnostic>> {
 /// Adds the tree's functions to `program`, in place of any of the same name, and appends its statements to `main`.
 pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Program, Vec<Diagnostic>> {
     let mut checker = Checker::new(source, tree, &program);
-    let placed = checker.declare_functions(&mut program);
+    add_tree(&mut checker, &mut program);
+    checker.finish(program)
+}
+
+/// What has an error is left out of the program.
+fn add_tree(checker: &mut Checker, program: &mut Program) {
+    let tree = checker.tree;
+    let placed = checker.declare_functions(program);
     let main = checker.function_ids.get("main").copied();
     let bare_statements = tree.statements.iter().filter(|stmt| !matches!(stmt.kind, tree::StmtKind::Func(_)));
     let lacks_label = checker.lacks_first_label(bare_statements.clone());
@@ -40,7 +50,10 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
     let mut main_layout = starts_blocks.then(Layout::default);
     let mut main_scope = None;
     for (position, (stmt, id)) in tree.statements.iter().zip(placed).enumerate() {
-        let Some(function) = id.map(|id| &mut program.functions[id.index()]) else { continue };
+        let Some(function) = id.map(|id| &mut program.functions[id.index()]) else {
+            checker.define_unnamed(stmt);
+            continue;
+        };
         if let tree::StmtKind::Func(func) = &stmt.kind {
             checker.notes.before(stmt.span.start, &mut function.notes);
             checker.notes.inside(func.body.span.start + 1, &mut function.notes);
@@ -49,9 +62,12 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
         }
         if let Some(layout) = &mut main_layout {
             checker.lay_out(layout, stmt);
-        } else if !lacks_label {
+        } else {
             let scope = main_scope.take().unwrap_or_else(|| Scope::at_end_of(function));
-            main_scope = Some(checker.within(function, scope, |checker, body| checker.append(stmt, body)).1);
+            let append = |checker: &mut Checker, body: &mut Body| {
+                checker.quietly_if(lacks_label, |checker| checker.append(stmt, body));
+            };
+            main_scope = Some(checker.within(function, scope, append).1);
         }
         let next = tree.statements.get(position + 1);
         if next.is_none_or(|next| matches!(next.kind, tree::StmtKind::Func(_))) {
@@ -70,7 +86,6 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
         None => &mut program.closing_notes,
     };
     checker.notes.before(checker.notes.end(), closing);
-    checker.finish(program)
 }
 
 /// Where the comments go that follow a body's last statement.
@@ -123,6 +138,10 @@ struct Checker<'a> {
     bare_selects: FxHashMap<Span, Option<syntax::token::Literal>>,
     /// The place of the expression after the latest `(T)`, and that type. Some intrinsics take it as their result's.
     stated_call: Option<(Span, ir::Type)>,
+    /// The words in statements that did not parse. Any of them may be defined there.
+    doubtful: FxHashSet<&'a str>,
+    /// The functions that cannot be called, since their signatures are broken or their names taken.
+    unnamed: Vec<Function>,
 
     // The function being checked.
     ir: Arena,
@@ -145,6 +164,8 @@ impl<'a> Checker<'a> {
             free_names: None,
             bare_selects: FxHashMap::default(),
             stated_call: None,
+            doubtful: broken::words(source, tree),
+            unnamed: vec![],
             ir: Arena::default(),
             scope: Scope::default(),
             block_scope: BlockScope::default(),
@@ -198,16 +219,20 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn body(&mut self, block: &'a tree::Block) -> Body {
+        if starts_with_label(block.statements.iter()) {
+            return Body::Blocks(self.basic_blocks(block));
+        }
+        let lacks_label = self.lacks_first_label(block.statements.iter());
+        Body::Structured(self.quietly_if(lacks_label, |checker| checker.block(block)))
+    }
+
     fn define_function(&mut self, func: &'a tree::Func, function: &mut Function) {
         let errors_before = self.errors.len();
         let (params, _) = self.within(function, Scope::default(), |checker, body| {
             checker.returns.1 = func.returns.map_or(func.name, |returns| returns.span);
             let params = checker.params(&func.params);
-            *body = match starts_with_label(func.body.statements.iter()) {
-                true => Body::Blocks(checker.basic_blocks(&func.body)),
-                false if checker.lacks_first_label(func.body.statements.iter()) => Body::default(),
-                false => Body::Structured(checker.block(&func.body)),
-            };
+            *body = checker.body(&func.body);
             params
         });
         function.params = params;

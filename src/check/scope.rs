@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::ir::{Text, Type, VarId, VarKind};
 use crate::syntax::habits::names;
 
@@ -71,18 +71,19 @@ impl Checker<'_> {
             self.scope.visible.insert(name.into(), Some(var));
             return Some(var);
         }
-        if self.has_said_enough() {
+        if self.has_said_enough() || self.doubtful.contains(name) {
             return None;
         }
         let error = Diagnostic::error(Code::UnknownName, format!("there is no `{}` here", words::excerpt(name)))
             .label(span, "not defined");
         let error = match self.scope.ended.get(name) {
             Some(&Some(var)) => error.label(self.ir[var].span, "the scope of this one has ended"),
+            _ if let Some(word) = names::own_word(name) => error.advise(Some(Help::write(span, word))),
             _ if foreign.is_some() => error.maybe_help(foreign),
             _ if self.function_ids.contains_key(name) => {
                 error.help(format!("`{name}` is a function; call it with `{name}(...)`"))
             }
-            _ => error.maybe_help(words::did_you_mean(name, self.scope.visible.keys().map(|name| &**name))),
+            _ => error.advise(Help::respelling(span, name, self.scope.visible.keys().map(|name| &**name))),
         };
         // Once is enough for each name.
         self.scope.bind(name.into(), None);

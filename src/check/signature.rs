@@ -6,6 +6,7 @@ use super::{Checker, Signature, call, param_var};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{self, Extent, FuncId, Function, Op, Param, Program, Traits, Type, VarKind};
 use crate::limits;
+use crate::syntax::remains::Opening;
 use crate::syntax::tree::{self, ExprKind, StmtKind};
 
 impl Checker<'_> {
@@ -16,7 +17,14 @@ impl Checker<'_> {
         let mut placed = Vec::new();
         for stmt in &self.tree.statements {
             let StmtKind::Func(func) = &stmt.kind else {
-                first_bare.get_or_insert(stmt.span);
+                match &stmt.kind {
+                    StmtKind::Broken(remains) if remains.opening == Opening::Function => {
+                        placed.push(None);
+                        continue;
+                    }
+                    StmtKind::Broken(_) => {}
+                    _ => _ = first_bare.get_or_insert(stmt.span),
+                }
                 let main = self.function_ids.get("main").copied();
                 placed.push(Some(main.unwrap_or_else(|| self.add_bare_main(program))));
                 continue;

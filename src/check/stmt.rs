@@ -1,14 +1,14 @@
 //! Statements and blocks.
 
 use super::{Checker, call};
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::ir::walk::deeper;
 use crate::ir::*;
 use crate::memory::push_sparingly;
 use crate::syntax::tree::{self, ExprKind, StmtKind as Written};
 
 /// The devices that Halide names.
-const DEVICES: [&str; 13] = [
+pub const DEVICES: [&str; 13] = [
     "Host",
     "Default_GPU",
     "CUDA",
@@ -41,8 +41,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn stmt(&mut self, stmt: &tree::Stmt, out: &mut Block) {
-        if self.has_said_enough() {
-            return;
+        if let Written::Broken(remains) = &stmt.kind {
+            return self.broken(remains);
         }
         let first_block = match &stmt.kind {
             Written::For { body, .. } | Written::While { body, .. } | Written::Block(_, body) => Some(body),
@@ -139,7 +139,10 @@ impl Checker<'_> {
             Written::Label | Written::Goto(_) | Written::Branch { .. } | Written::Release(_) => {
                 return self.mixed_forms(span, Form::Blocks);
             }
-            Written::Broken => return None,
+            Written::Broken(remains) => {
+                self.broken(remains);
+                return None;
+            }
         })
     }
 
@@ -151,7 +154,7 @@ impl Checker<'_> {
         self.expect(expr, Type::BOOL, Span::NONE, "a condition")
     }
 
-    fn loop_body(&mut self, body: &tree::Block) -> Block {
+    pub(super) fn loop_body(&mut self, body: &tree::Block) -> Block {
         self.loops += 1;
         let body = self.block(body);
         self.loops -= 1;
@@ -162,10 +165,10 @@ impl Checker<'_> {
     fn one_of(&mut self, word: Span, what: &str, choices: &[&str]) -> Option<usize> {
         let text = self.text(word);
         choices.iter().position(|&choice| choice == text).or_else(|| {
-            let help = words::did_you_mean(text, choices.iter().copied())
-                .unwrap_or(format!("there are {}", words::list(choices, "and")));
+            let help = Help::respelling(word, text, choices.iter().copied())
+                .or_else(|| Some(Help::new(format!("there are {}", words::list(choices, "and")))));
             let error = Diagnostic::error(Code::UnknownWord, format!("there is no {what} `{}`", words::excerpt(text)));
-            self.fail(error.label(word, "not known").help(help))
+            self.fail(error.label(word, "not known").advise(help))
         })
     }
 
@@ -173,8 +176,9 @@ impl Checker<'_> {
         let is_unknown = self.scope.get(self.text(name)).is_none();
         let Some(var) = self.resolve(name) else {
             if let Some(error) = self.errors.pop_if(|error| is_unknown && error.span() == name) {
-                self.errors
-                    .push(error.note(format!("a new variable needs `let` or `var`: `var {} = ...`", self.text(name))));
+                let error = error.note(format!("a new variable needs `let` or `var`: `var {} = ...`", self.text(name)));
+                let start = Span::new(name.start, name.start);
+                self.errors.push(if error.fix.is_some() { error } else { error.fix(start, "var ") });
             }
             return self.check_for_errors(value);
         };
@@ -190,7 +194,18 @@ impl Checker<'_> {
             VarKind::Buffer { .. } => ("a buffer", format!("store to an element: `{text}[0] = ...`")),
         };
         let error = Diagnostic::error(Code::NotAssignable, format!("`{text}` is {what}, so it cannot be assigned"));
-        self.fail(error.label(name, "assigned here").label(defined, "defined here").help(help))
+        let error = error.label(name, "assigned here").label(defined, "defined here").help(help);
+        self.fail(match self.let_before(defined) {
+            Some(keyword) if kind == VarKind::Let => error.fix(keyword, "var"),
+            _ => error,
+        })
+    }
+
+    /// The `let` that defines the name at `span`, if that is in this source and not in an earlier input of the REPL.
+    fn let_before(&self, span: Span) -> Option<Span> {
+        let before = self.source.text.get(..span.start.checked_sub(self.source.base)? as usize)?;
+        let start = before.trim_end().strip_suffix("let")?.len();
+        Some(self.source.span(start..start + "let".len()))
     }
 
     fn return_value(&mut self, value: Option<tree::ExprId>, span: Span) -> Option<StmtKind> {
@@ -242,7 +257,7 @@ impl Checker<'_> {
         let (ty, span) = (self.ir[value].ty, self.tree[expr].span);
         if ty.is_ref() {
             let error = Diagnostic::error(Code::WrongOperand, "a buffer or a reference cannot be printed");
-            return self.fail(error.label(span, format!("this is {ty}")).maybe_help(self.conversion_help(
+            return self.fail(error.label(span, format!("this is {ty}")).advise(self.conversion_help(
                 span,
                 ty,
                 Type::INT32,

@@ -10,6 +10,7 @@ mod editor;
 mod equiv;
 mod grade;
 mod loader;
+mod lsp;
 mod optimise;
 mod page;
 mod playback;
@@ -75,6 +76,7 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Assignment(args) => assignment::assignment(&args, sources, output),
         Command::Grade(args) => grade::grade(&args, dumps, sources, output),
         Command::Report(args) => page::report(args, dumps, sources, output),
+        Command::Lsp { .. } => lsp::serve(dumps, output),
         Command::Passes => Ok(output.styled(&report::manual::passes(&manual::pass_list()))?),
         Command::Explain { topic } => Ok(output.styled(&report::manual::explanation(&manual::explain(&topic)?))?),
         Command::Completions { shell } => {

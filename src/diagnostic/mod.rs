@@ -22,6 +22,41 @@ pub struct Diagnostic {
     pub labels: Vec<(Span, String)>,
     help: Option<String>,
     notes: Vec<Diagnostic>,
+    pub fix: Option<Box<Fix>>,
+}
+
+/// The edit that a diagnostic's help describes, for an editor to make.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub span: Span,
+    pub text: String,
+}
+
+/// What to do about an error, in words and perhaps as an edit.
+pub struct Help {
+    text: String,
+    fix: Option<Fix>,
+}
+
+impl Help {
+    pub fn new(text: impl Into<String>) -> Help {
+        Help { text: text.into(), fix: None }
+    }
+
+    pub fn fix(self, span: Span, text: impl Into<String>) -> Help {
+        Help { fix: Some(Fix { span, text: text.into() }), ..self }
+    }
+
+    /// "write `text`", in the place of what is at `span`.
+    pub fn write(span: Span, text: &str) -> Help {
+        Help::new(format!("write `{text}`")).fix(span, text)
+    }
+
+    /// "did you mean ...?", if a candidate is near enough to the `word` at `span`.
+    pub fn respelling<'a>(span: Span, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Help> {
+        let nearest = words::nearest(word, candidates)?;
+        Some(Help::new(format!("did you mean `{nearest}`?")).fix(span, nearest))
+    }
 }
 
 impl Diagnostic {
@@ -30,7 +65,7 @@ impl Diagnostic {
     }
 
     pub fn remark(message: impl Into<String>) -> Diagnostic {
-        Diagnostic { code: None, message: message.into(), labels: vec![], help: None, notes: vec![] }
+        Diagnostic { code: None, message: message.into(), labels: vec![], help: None, notes: vec![], fix: None }
     }
 
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
@@ -47,6 +82,23 @@ impl Diagnostic {
     pub fn maybe_help(mut self, text: Option<String>) -> Diagnostic {
         self.help = text.or(self.help);
         self
+    }
+
+    pub fn advise(self, help: Option<Help>) -> Diagnostic {
+        let Some(Help { text, fix }) = help else { return self };
+        Diagnostic { help: Some(text), fix: fix.map(Box::new), ..self }
+    }
+
+    pub fn fix(self, span: Span, text: impl Into<String>) -> Diagnostic {
+        Diagnostic { fix: Some(Box::new(Fix { span, text: text.into() })), ..self }
+    }
+
+    pub fn help_text(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().map(|note| note.message.as_str())
     }
 
     pub fn note(mut self, text: impl Into<String>) -> Diagnostic {

@@ -38,6 +38,16 @@ impl<'a> Buffers<'a> {
         self.all[..self.parameters].iter().position(|buffer| descriptor.strip_suffix(".buffer") == Some(buffer.name))
     }
 
+    /// The type of a reference to a buffer, and its rank, if anything has shown its elements yet.
+    pub fn shape(&self, ir: &Arena, buffer: usize) -> Option<(Type, VarKind)> {
+        match self.all[buffer] {
+            Buffer { var: Some(var), .. } => Some((ir[var].ty, ir[var].kind)),
+            Buffer { element, rank, .. } => {
+                Some((Type::of(element?).reference(), VarKind::Buffer { rank: rank as u16 }))
+            }
+        }
+    }
+
     pub fn allocated(&mut self, var: VarId) -> Value<'a> {
         self.all.push(Buffer { var: Some(var), ..Buffer::named("", Span::NONE) });
         Value::Pointer(self.all.len() - 1)

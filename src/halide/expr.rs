@@ -69,7 +69,11 @@ impl<'a> Lowering<'a> {
     /// Binds a name. Returns the `let` that is needed, unless it stands for a literal, a name or no number at all.
     pub(super) fn define(&mut self, binding: tree::Binding) -> Lowered<Option<(VarId, ExprId)>> {
         let name = self.source.slice(binding.name);
-        match self.value(binding.value, None)? {
+        let value = self.value(binding.value, None)?;
+        if let Some(definitions) = &mut self.definitions {
+            definitions.push((binding.name, value.clone()));
+        }
+        match value {
             Value::Number(value) if !self.ir.is_leaf(value) => {
                 let var = self.ir.declare(spelling(name), self.ir[value].ty, VarKind::Let, binding.name);
                 let read = self.ir.read(var, binding.name);

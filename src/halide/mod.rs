@@ -7,6 +7,7 @@
 mod buffers;
 mod expr;
 mod messages;
+pub mod names;
 mod runtime;
 mod stmt;
 mod survey;
@@ -56,6 +57,19 @@ pub fn import(source: &Source, hints: &Hints) -> Result<(Program, Vec<Diagnostic
     let tree = syntax::parse_tokens(source, tokens::respell(source)?, |span| {
         malformed(span, "this is not something that Halide is known to print")
     })?;
+    let (mut lowering, Pipeline { name, span, body }) = prepare(source, &tree, hints)?;
+    let body = lowering.block(body)?;
+    Ok(lowering.finish(function_name(name), span, body)?)
+}
+
+/// The dump's function that is no closure.
+struct Pipeline<'a> {
+    name: &'a str,
+    span: Span,
+    body: &'a [tree::Stmt],
+}
+
+fn prepare<'a>(source: &'a Source, tree: &'a Tree, hints: &'a Hints<'a>) -> Lowered<(Lowering<'a>, Pipeline<'a>)> {
     let mut closures = FxHashMap::default();
     let (mut entry, mut bare) = (None::<&tree::Func>, Vec::new());
     for stmt in &tree.statements {
@@ -64,32 +78,33 @@ pub fn import(source: &Source, hints: &Hints) -> Result<(Program, Vec<Diagnostic
                 closures.insert(source.slice(func.name), &**func);
             }
             tree::StmtKind::Func(func) if entry.is_some() => {
-                return Err(malformed(func.name, "the dump has more than one pipeline").into());
+                return Err(malformed(func.name, "the dump has more than one pipeline"));
             }
             tree::StmtKind::Func(func) => entry = Some(func),
+            tree::StmtKind::Broken(_) => {}
             _ => bare.push(stmt),
         }
     }
     let (name, span, body) = match (entry, bare.first()) {
         (Some(func), None) => (source.slice(func.name), func.name, &func.body.statements),
         (None, Some(first)) if closures.is_empty() => ("pipeline", first.span, &tree.statements),
-        (_, Some(stray)) => return Err(malformed(stray.span, "this is outside the dump's functions").into()),
-        (None, None) => return Err(malformed(source.span(0..0), "the dump has no pipeline").into()),
+        (_, Some(stray)) => return Err(malformed(stray.span, "this is outside the dump's functions")),
+        (None, None) => return Err(malformed(source.span(0..0), "the dump has no pipeline")),
     };
     let arguments = entry.map(|func| func.params.iter().map(|param| param.name).collect());
-    let mut lowering = Lowering {
+    let lowering = Lowering {
         source,
-        tree: &tree,
+        tree,
         hints,
         loop_bounds: hints.loop_bounds.or_else(|| survey::loop_bounds(source)),
         closures,
         arguments,
         ir: Arena::default(),
-        buffers: Buffers::new(survey::buffers(source, &tree)?),
+        buffers: Buffers::new(survey::buffers(source, tree)?),
         state: State::default(),
+        definitions: None,
     };
-    let body = lowering.block(body)?;
-    Ok(lowering.finish(function_name(name), span, body)?)
+    Ok((lowering, Pipeline { name, span, body }))
 }
 
 /// What a name of the dump stands for.
@@ -118,6 +133,8 @@ struct Lowering<'a> {
     ir: Arena,
     buffers: Buffers<'a>,
     state: State<'a>,
+    /// What each `let` stands for. Only [`names`] asks for this, and then a statement with an error is passed over.
+    definitions: Option<Vec<(Span, Value<'a>)>>,
 }
 
 #[derive(Default)]

@@ -17,7 +17,9 @@ pub struct Stacked {
 impl<'a> Lowering<'a> {
     pub(super) fn block(&mut self, statements: &'a [tree::Stmt]) -> Lowered<Block> {
         let (outer, first) = (std::mem::take(&mut self.state.out), self.ir.var_count());
-        let result = self.scoped(|this| statements.iter().try_for_each(|stmt| this.stmt(stmt)));
+        let result = self.scoped(|this| {
+            statements.iter().try_for_each(|stmt| this.stmt(stmt).or_else(|error| this.pass_over(stmt, error)))
+        });
         while self.state.stack.pop_if(|top| top.buffer.index() >= first).is_some() {}
         let mut block = std::mem::replace(&mut self.state.out, outer);
         // Braces that end with their block say nothing.
@@ -29,7 +31,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A block that may run any number of times.
-    fn nested(&mut self, block: &'a tree::Block) -> Lowered<Block> {
+    pub(super) fn nested(&mut self, block: &'a tree::Block) -> Lowered<Block> {
         self.state.depth += 1;
         let block = self.block(&block.statements);
         self.state.depth -= 1;

@@ -20,6 +20,36 @@ pub fn suffixed(word: &str) -> Option<(&str, Scalar)> {
 }
 
 pub fn respell(source: &Source) -> Lowered<Vec<Spanned>> {
+    let mut writer = Writer::new(source);
+    lines(&lex(source)?).try_for_each(|line| writer.line(line))?;
+    if writer.blocks > 0 {
+        let end = writer.out.last().map_or(source.base, |last| last.2);
+        return Err(malformed(Span::new(end, end), "the dump ends inside a block; was it cut short?"));
+    }
+    Ok(writer.out)
+}
+
+/// The same for a dump that has errors. A line that is refused is left out, and no bracket stays open past its line.
+pub fn respell_loosely(source: &Source) -> Vec<Spanned> {
+    let mut writer = Writer::new(source);
+    for line in lines(&lex(source).unwrap_or_default()) {
+        let start = writer.out.len();
+        if writer.line(line).is_err() {
+            writer.out.truncate(start);
+        }
+        if !writer.open.is_empty() {
+            (writer.open, writer.in_predicate) = (vec![], false);
+            writer.invent(&[End]);
+        }
+    }
+    writer.out
+}
+
+fn lines(tokens: &[Spanned]) -> impl Iterator<Item = &[Spanned]> {
+    tokens.split(|token| token.1 == Newline).filter(|line| !line.is_empty())
+}
+
+fn lex(source: &Source) -> Lowered<Vec<Spanned>> {
     let spanned = |(token, range)| {
         let span = source.span(range);
         (span.start, token, span.end)
@@ -30,14 +60,7 @@ pub fn respell(source: &Source) -> Lowered<Vec<Spanned>> {
         let message = format!("the dump has more tokens than the limit of {}", grouped(limits::DUMP_TOKENS as u64));
         return Err(Diagnostic::error(Code::Limit, message).label(Span::new(start, end), "too long from here on"));
     }
-    let mut writer =
-        Writer { source, out: Vec::with_capacity(all.len()), open: vec![], in_predicate: false, blocks: 0 };
-    all.split(|token| token.1 == Newline).filter(|line| !line.is_empty()).try_for_each(|line| writer.line(line))?;
-    if writer.blocks > 0 {
-        let end = writer.out.last().map_or(source.base, |last| last.2);
-        return Err(malformed(Span::new(end, end), "the dump ends inside a block; was it cut short?"));
-    }
-    Ok(writer.out)
+    Ok(all)
 }
 
 struct Writer<'a> {
@@ -50,7 +73,11 @@ struct Writer<'a> {
     blocks: usize,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(source: &'a Source) -> Self {
+        Writer { source, out: vec![], open: vec![], in_predicate: false, blocks: 0 }
+    }
+
     fn word(&self, token: Spanned) -> &str {
         self.source.slice(Span::new(token.0, token.2))
     }

@@ -234,6 +234,11 @@ impl Arena {
         self.vars.len()
     }
 
+    /// Every variable that was ever declared.
+    pub fn vars(&self) -> &[Var] {
+        &self.vars
+    }
+
     /// Every node that was ever added, in use or not.
     pub fn nodes(&self) -> &[Expr] {
         &self.exprs

@@ -48,7 +48,7 @@ use self::list::{Invocation, Request};
 pub use self::pipeline::Pipeline;
 pub use self::remarks::{Remark, RemarkKind, Remarks};
 use self::runner::Context;
-pub use self::runner::{Assumption, Options};
+pub use self::runner::{Assumption, Options, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 

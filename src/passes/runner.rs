@@ -1,5 +1,6 @@
 //! Runs one pass. No pass refreshes analyses, detects change, verifies or times itself: that is done here.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use crate::analysis::Analyses;
 use crate::diagnostic::Diagnostic;
 use crate::host::Host;
 use crate::ir::equal::Matcher;
-use crate::ir::{Body, ExprId, Form, Function, Program, VarId, print, verify};
+use crate::ir::{Body, ExprId, Form, FuncId, Function, Program, VarId, print, verify};
 use crate::limits;
 
 /// How often a pass may ask to see its own result.
@@ -56,6 +57,8 @@ pub struct Options<'a> {
     pub verify: bool,
     /// Whether a pass just skips the functions that are not in its form. `--opt` sets this for itself.
     pub keeps_forms: bool,
+    /// The one function that built-in passes may change, if not all.
+    pub only: Option<FuncId>,
     /// How long a child process may run, if not [`limits::PASS_TIME`].
     pub time_limit: Option<Duration>,
     /// Setting this flag ends a child process.
@@ -124,6 +127,9 @@ pub fn run(
     let remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
     let mut context = Context { remarks, ..Context::silent(Analyses::default()) };
     let has_changed = match &step.work {
+        Work::BuiltIn(action) if let Some(only) = options.only => {
+            run_rounds(&confined(action, only), step.forms, program, &mut context, cache, compare)?
+        }
         Work::BuiltIn(action) => {
             let has_changed = run_rounds(action, step.forms, program, &mut context, cache, compare)?;
             if step.forms == Forms::Structured && !options.keeps_forms {
@@ -149,6 +155,21 @@ pub fn run(
         assumptions: context.assumptions,
         time,
         is_implied: false,
+    })
+}
+
+/// The action, with its changes to other functions taken back after each round. Taking them back only at the end would
+/// be wrong: a later round may rely on them, as when `inline` has removed the call that passes one buffer twice.
+fn confined(action: &Action, only: FuncId) -> Action {
+    let action = action.clone();
+    Rc::new(move |program, context| {
+        let mut confined = program.clone();
+        action(program, context)?;
+        std::mem::swap(&mut confined[only], &mut program[only]);
+        *program = confined;
+        // The pass may have brought the analyses up to date with what has just been taken back.
+        context.analyses = Analyses::of(program);
+        Ok(())
     })
 }
 

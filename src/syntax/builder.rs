@@ -1,11 +1,11 @@
 //! What the grammar's actions build the tree with.
 //!
 //! Parts that own memory wait on stacks here until the rule around them takes them. The parser's own stack then holds
-//! plain values, which it moves much faster. Parts that error recovery skips stay behind, and may be taken in the place
-//! of others, but a tree with errors is never used.
+//! plain values, which it moves much faster.
 
 use std::cell::Cell;
 
+use super::remains::Remains;
 use super::token::{Literal, spelled_type};
 use super::tree::*;
 use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
@@ -90,11 +90,37 @@ impl<'a> Builder<'a> {
         push_sparingly(&mut self.tree.statements, Stmt { kind, span: Span::NONE });
     }
 
+    /// A statement that did not parse. Its finished parts leave the stacks, lest they be taken for another's.
+    pub fn broken(&mut self, start: u32, end: u32) {
+        let span = self.clamped(Span::new(start, end));
+        while self.items.pop_if(|item| self.tree[*item].span.start >= span.start).is_some() {}
+        while self.bindings.pop_if(|binding| binding.name.start >= span.start).is_some() {}
+        while self.params.pop_if(|param| param.name.start >= span.start).is_some() {}
+        let count = self.blocks.iter().rev().take_while(|block| block.span.start >= span.start).count();
+        let blocks: Vec<Block> = last(&mut self.blocks, count as Count).collect();
+
+        let (first, mut from) = (self.tree.skipped.len(), span.start);
+        for block in &blocks {
+            self.tree.skipped.push(Span::new(from, block.span.start));
+            from = block.span.end;
+        }
+        self.tree.skipped.push(Span::new(from, span.end.max(from)));
+        let remains = Remains::of(self.source, self.tree.skipped[first], blocks);
+        self.statement(StmtKind::Broken(Box::new(remains)));
+    }
+
+    /// Before its first token the parser is at offset 0, and what it skips there seems to start outside the text.
+    fn clamped(&self, span: Span) -> Span {
+        let start = span.start.max(self.source.base);
+        Span::new(start, span.end.max(start))
+    }
+
     /// Gives the latest statement its place.
     pub fn place_statement(&mut self, span: Span) {
+        let span = self.clamped(span);
         let stmt = self.tree.statements.last_mut().expect("the rule has a statement");
         stmt.span = span;
-        let after = self.source.text.as_bytes()[(span.end.saturating_sub(self.source.base)) as usize..].iter();
+        let after = self.source.text.as_bytes()[(span.end - self.source.base) as usize..].iter();
         let line_ends = after.take_while(|byte| byte.is_ascii_whitespace()).filter(|&&byte| byte == b'\n');
         let weight = weight(&stmt.kind) + if line_ends.count() > 1 { BLANK_LINE } else { 0 };
         self.weigh(weight, span);

@@ -38,7 +38,7 @@ pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
         return error;
     }
     if token == Token::Invalid && text != ";" {
-        return invalid_text(text, span);
+        return with_plain_spelling(invalid_text(text, span), source, span);
     }
 
     let expects = |terminal: &str| expected.iter().any(|name| name.trim_matches('"') == terminal);
@@ -60,7 +60,7 @@ pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
     } else if token == Token::Let && expects("literal") {
         Some("as an operand, `let ... in ...` needs parentheses".into())
     } else if token == Token::Name && expects("type") && !expects("literal") {
-        names::type_suggestion(text)
+        return error.label(span, format!("expected {wanted}")).advise(Some(names::type_suggestion(text, span)));
     } else if expects("{") && !expects("literal") {
         Some("a body always has braces, even when it is one statement".into())
     } else if expects("end") && expects("operator") && matches!(token, Token::Name | Token::Literal(_) | Token::Let) {
@@ -94,6 +94,23 @@ fn in_words(expected: &[String], expects: impl Fn(&str) -> bool) -> String {
     };
     let choices: Vec<String> = expected.iter().filter_map(word).collect();
     if choices.is_empty() { "something else".into() } else { words::list(choices, "or") }
+}
+
+/// Adds the edit for a character that has a plain spelling. An opening quote is put right with its partner.
+fn with_plain_spelling(error: Diagnostic, source: &Source, span: Span) -> Diagnostic {
+    let plain = |c: char| if c == '\'' { Some("\"".into()) } else { words::plain_spelling(c) };
+    let Some(spelling) = source.slice(span).chars().next().and_then(plain) else { return error };
+    if spelling != "\"" {
+        return error.fix(span, spelling);
+    }
+    let rest = source.slice(Span::new(span.end, source.line_span(source.line_of(span.start)).end.max(span.end)));
+    match rest.char_indices().find(|&(_, c)| c == '"' || plain(c).is_some_and(|it| it == spelling)) {
+        Some((at, quote)) => {
+            let whole = Span::new(span.start, span.end + (at + quote.len_utf8()) as u32);
+            error.fix(whole, format!("\"{}\"", &rest[..at]))
+        }
+        None => error,
+    }
 }
 
 fn invalid_text(text: &str, span: Span) -> Diagnostic {

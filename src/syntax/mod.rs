@@ -3,6 +3,9 @@
 mod builder;
 mod errors;
 pub mod habits;
+mod mends;
+mod recovery;
+pub mod remains;
 mod stream;
 pub mod token;
 pub mod tree;
@@ -24,6 +27,8 @@ use std::cell::Cell;
 use self::builder::Builder;
 use self::stream::Stream;
 pub use errors::too_deep;
+pub use mends::indentation;
+pub use recovery::{Recovered, recover, recover_tokens};
 pub use stream::Spanned;
 pub use unclosed::is_incomplete;
 
@@ -54,9 +59,11 @@ fn all_errors(source: &Source) -> Result<Vec<Diagnostic>, Diagnostic> {
     let result = recovering::FileParser::new().parse(&mut builder, tokens);
     let (_, mut errors) = builder.finish(stream.comments)?;
     errors.extend(result.err().filter(|_| !stream.gave_up));
+    Ok(one_a_line(source, stream.errors, errors))
+}
 
-    // One error a line: a second is usually an echo of the first. An open bracket explains most of what follows it.
-    let mut all = stream.errors;
+/// One error a line: a second is usually an echo of the first. An open bracket explains most of what follows it.
+fn one_a_line(source: &Source, mut all: Vec<Diagnostic>, errors: Vec<tree::ParseError>) -> Vec<Diagnostic> {
     all.extend(errors.into_iter().map(|error| errors::describe(source, error)));
     let rank = |error: &Diagnostic| match error.code {
         Some(Code::Limit) => 0,
@@ -67,7 +74,7 @@ fn all_errors(source: &Source) -> Result<Vec<Diagnostic>, Diagnostic> {
     let line = |error: &Diagnostic| source.line_of(error.span().start.max(source.base));
     all.sort_by_key(|error| (line(error), rank(error)));
     all.dedup_by_key(|error| line(error));
-    Ok(all)
+    all
 }
 
 /// The tree of tokens that another reader has prepared. `misfit` words the error for the first that does not fit.

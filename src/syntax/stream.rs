@@ -6,6 +6,7 @@
 use logos::{Lexer, Logos};
 
 use super::errors::too_deep;
+use super::mends::Mends;
 use super::token::{self, Token};
 use super::unclosed;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
@@ -35,6 +36,8 @@ pub struct Stream<'a> {
     after_predicate: bool,
     /// Prefix operators in a row, each of which waits on the parser's stack.
     prefixes: usize,
+    mends: Mends,
+    most_errors: usize,
     pub comments: Vec<Span>,
     pub errors: Vec<Diagnostic>,
     /// Whether the stream ended early, so that what the parser says of its end is no news.
@@ -58,10 +61,17 @@ impl<'a> Stream<'a> {
             in_predicate: false,
             after_predicate: false,
             prefixes: 0,
+            mends: Mends::default(),
+            most_errors: limits::ERRORS,
             comments: vec![],
             errors: vec![],
             gave_up: false,
         }
+    }
+
+    /// A stream for a text that is being typed, which reads it as if it had been mended.
+    pub fn mending(source: &'a Source, mends: Mends) -> Self {
+        Stream { mends, most_errors: limits::RECOVERIES, ..Stream::new(source) }
     }
 
     #[inline(always)]
@@ -126,8 +136,11 @@ impl<'a> Stream<'a> {
         if !self.brackets.is_empty() {
             return !self.brackets_close_after(at);
         }
-        if self.at_statement_start() || self.previous[0].continues_line() || self.after_predicate {
+        if self.at_statement_start() {
             return false;
+        }
+        if self.previous[0].continues_line() || self.after_predicate {
+            return self.mends.ends.contains(&at);
         }
         let carries_on = self.needs_brace
             && match self.peek_past_newlines() {
@@ -162,7 +175,7 @@ impl<'a> Stream<'a> {
 
     #[cold]
     fn report(&mut self, error: Diagnostic) {
-        self.gave_up |= error.code == Some(Code::Limit) || self.errors.len() > limits::ERRORS;
+        self.gave_up |= error.code == Some(Code::Limit) || self.errors.len() > self.most_errors;
         self.errors.push(error);
     }
 
@@ -201,6 +214,9 @@ impl<'a> Stream<'a> {
     fn filter(&mut self, (start, token, end): Spanned) -> Option<Spanned> {
         let span = Span::new(start, end);
         let mut token = token;
+        if token == Token::Newline && self.mends.opens.contains(&start) {
+            token = Token::OpenBrace;
+        }
         match token {
             _ if self.is_label((start, token, end)) => {
                 self.take_raw();
@@ -226,7 +242,7 @@ impl<'a> Stream<'a> {
                 self.braces += 1;
                 self.limit(self.braces, limits::BLOCK_DEPTH, "blocks", span);
             }
-            Token::CloseBrace if self.braces == 0 => {
+            Token::CloseBrace if self.braces == 0 || self.mends.strays.contains(&start) => {
                 self.report(unclosed::stray_brace(span));
                 token = Token::End;
             }
@@ -309,6 +325,11 @@ impl Iterator for Stream<'_> {
             }
             if self.previous[0] == Token::CloseBrace && self.peek_past_newlines() != Some(Token::Else) {
                 break (self.previous_end, Token::End, self.previous_end);
+            }
+            if self.braces > 0 && self.mends.closes.pop_front_if(|at| *at <= self.previous_end).is_some() {
+                self.report_open_bracket();
+                self.braces -= 1;
+                break (self.previous_end, Token::CloseBrace, self.previous_end);
             }
             let Some(raw) = self.take_raw() else { break self.close()? };
             if let Some(next) = self.filter(raw) {

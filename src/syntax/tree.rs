@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::ops::Index;
 
+use super::remains::Remains;
 use super::token::{Literal, Token};
 use crate::diagnostic::Span;
 use crate::ir::{BinaryOp, LoopKind, Type, UnaryOp};
@@ -16,6 +17,8 @@ pub struct Tree {
     pub(super) exprs: Vec<Expr>,
     pub(super) lists: Vec<ExprId>,
     pub bindings: Vec<Binding>,
+    /// The text of the broken statements, without their blocks.
+    pub skipped: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -136,7 +139,7 @@ pub enum StmtKind {
     /// In a file this must be a call, `print` or `assert`. The REPL shows the value of any other.
     Expr(ExprId),
     /// What the parser skipped after an error.
-    Broken,
+    Broken(Box<Remains>),
 }
 
 #[derive(Clone, Copy, Debug)]

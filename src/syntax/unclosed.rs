@@ -22,6 +22,7 @@ pub fn bracket(source: &Source, open: Span, statement_end: u32) -> Diagnostic {
     Diagnostic::error(Code::Unclosed, format!("this `{opener}` is never closed"))
         .label(open, "opened here")
         .label(Span::new(statement_end, statement_end), format!("expected `{closer}` by here"))
+        .fix(Span::new(statement_end, statement_end), closer)
 }
 
 pub fn stray_brace(span: Span) -> Diagnostic {

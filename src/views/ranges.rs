@@ -85,8 +85,7 @@ fn variable(ranges: &mut Ranges, ir: &Arena, var: VarId) -> String {
 fn describe(ranges: &Ranges, form: &Linear, ty: Type) -> String {
     match ranges.tight_interval(form, ty) {
         all if all == Interval::of(ty) => format!("any {}", ty.lane()),
-        Interval { least, greatest } if least == greatest => least.to_string(),
-        Interval { least, greatest } => format!("{least} to {greatest}"),
+        known => known.to_string(),
     }
 }
 

@@ -16,6 +16,15 @@ pub struct Interval {
     pub greatest: i128,
 }
 
+impl std::fmt::Display for Interval {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.single() {
+            Some(only) => write!(f, "{only}"),
+            None => write!(f, "{} to {}", self.least, self.greatest),
+        }
+    }
+}
+
 impl Interval {
     pub fn new(least: i128, greatest: i128) -> Interval {
         Interval { least, greatest }

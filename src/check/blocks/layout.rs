@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::check::Checker;
-use crate::diagnostic::{Code, Diagnostic, Span, words};
+use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::graph::BlockId;
 use crate::ir::blocks::FreshLabels;
 use crate::ir::*;
@@ -50,6 +50,10 @@ impl<'a> Checker<'a> {
         self.notes.before(stmt.span.start, layout.pending_notes());
         if let Written::Label = stmt.kind {
             return self.lay_out_label(layout, stmt.span);
+        }
+        // Only a statement that did not parse can stand above the first label.
+        if layout.blocks.list.is_empty() {
+            return;
         }
         if layout.has_ended {
             layout.begin_block(Text::new(), stmt.span);
@@ -104,7 +108,7 @@ impl<'a> Checker<'a> {
                 Written::Branch { then, otherwise, .. } => StmtKind::Branch {
                     condition,
                     then: self.block_named(layout, then).unwrap_or(id),
-                    otherwise: otherwise.and_then(|label| self.block_named(layout, label)).unwrap_or(id + 1),
+                    otherwise: otherwise.map_or(id + 1, |label| self.block_named(layout, label).unwrap_or(id)),
                 },
                 _ => continue,
             };
@@ -113,13 +117,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn block_named(&mut self, layout: &Layout, label: Span) -> Option<BlockId> {
         let text = self.text(label);
-        if layout.by_label.contains_key(text) || self.has_said_enough() {
+        if layout.by_label.contains_key(text) || self.has_said_enough() || self.doubtful.contains(text) {
             return layout.by_label.get(text).copied();
         }
         let error = Diagnostic::error(Code::UnknownLabel, format!("there is no label `{}`", words::excerpt(text)));
         let labels = layout.blocks.list.iter().map(|block| &*block.label);
-        let start_one = || format!("start a block with `{}:`", words::excerpt(text));
-        let help = words::did_you_mean(text, labels).unwrap_or_else(start_one);
-        self.fail(error.label(label, "no block has this label").help(help))
+        let start_one = || Some(Help::new(format!("start a block with `{}:`", words::excerpt(text))));
+        let help = Help::respelling(label, text, labels).or_else(start_one);
+        self.fail(error.label(label, "no block has this label").advise(help))
     }
 }

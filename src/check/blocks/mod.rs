@@ -45,16 +45,20 @@ impl BlockScope<'_> {
     }
 }
 
+fn has_parsed(stmt: &&tree::Stmt) -> bool {
+    !matches!(stmt.kind, Written::Broken(_))
+}
+
 pub fn starts_with_label<'a>(mut statements: impl Iterator<Item = &'a tree::Stmt>) -> bool {
-    statements.next().is_some_and(|first| matches!(first.kind, Written::Label))
+    statements.find(has_parsed).is_some_and(|first| matches!(first.kind, Written::Label))
 }
 
 impl<'a> Checker<'a> {
-    /// Reports a label among statements that do not start with one. Checking those as structured code would only add
-    /// an error for each jump and each undeclared name.
+    /// Reports a label among statements that do not start with one. As structured code those would also have an error
+    /// for each jump and each undeclared name, so they are to be checked quietly.
     pub(super) fn lacks_first_label(&mut self, mut statements: impl Iterator<Item = &'a tree::Stmt>) -> bool {
         let is_label = |stmt: &&tree::Stmt| matches!(stmt.kind, Written::Label);
-        let Some(first) = statements.next().filter(|first| !is_label(first)) else { return false };
+        let Some(first) = statements.find(has_parsed).filter(|first| !is_label(first)) else { return false };
         let Some(label) = statements.find(is_label) else { return false };
         let error = Diagnostic::error(Code::MixedForms, "structured code and block form do not mix in one function")
             .label(label.span, "a label belongs to block form")
@@ -82,17 +86,19 @@ impl<'a> Checker<'a> {
         self.connect(&mut layout);
         self.find_definitions(&layout);
         // With a jump that leads nowhere, or a form that is not known, the graph is not the one that was meant.
-        if self.errors.len() > errors_before {
-            self.block_scope = BlockScope::default();
-            return layout.blocks;
-        }
+        self.quietly_if(self.errors.len() > errors_before, |checker| checker.check_graph(&mut layout, errors_before));
+        self.block_scope = BlockScope::default();
+        layout.blocks
+    }
+
+    fn check_graph(&mut self, layout: &mut Layout<'a>, errors_before: usize) {
         let graph = layout.blocks.graph();
         let unreached = layout.blocks.ids().filter(|&id| !graph.reaches(id));
         for id in layout.blocks.among(graph.reverse_postorder()).chain(unreached) {
-            self.check_block(&mut layout, &graph, id);
+            self.check_block(layout, &graph, id);
         }
         for id in layout.blocks.ids() {
-            self.check_phi_operands(&mut layout, &graph, id);
+            self.check_phi_operands(layout, &graph, id);
         }
         if self.errors.len() == errors_before {
             for early in definite::early_uses(&self.ir, &layout.blocks, &graph) {
@@ -100,8 +106,6 @@ impl<'a> Checker<'a> {
                 self.report_early_use(&layout.blocks, &graph, &name, early.span, early.block);
             }
         }
-        self.block_scope = BlockScope::default();
-        layout.blocks
     }
 
     fn find_definitions(&mut self, layout: &Layout<'a>) {

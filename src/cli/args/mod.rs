@@ -96,6 +96,12 @@ pub enum Command {
     Grade(GradeArgs),
     /// Write a web page that shows what each pass changed and saved
     Report(ReportArgs),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Changes nothing: some editors pass it to every server
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass

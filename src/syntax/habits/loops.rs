@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Advice, Statement, advise};
+use super::{Advice, Statement, advise, replacing};
 use crate::syntax::token::Token;
 
 /// A loop that counts up in ones. The bounds are ranges of tokens, and `first` is empty if 0 is implied.
@@ -23,11 +23,17 @@ pub fn header(statement: &Statement) -> Option<Advice> {
         _ => return None,
     };
     let keyword = statement.word(0);
-    let fix = match counting.and_then(|counting| translate(statement, counting)) {
-        Some(header) => format!("write `{keyword} ({header}) {{ ... }}`; the extent is how many times it runs"),
-        None => format!("write `{keyword} (i, min, extent) {{ ... }}` to count up in ones, or use `var` and `while`"),
+    let problem = "a loop gives its variable, its first value and its extent";
+    let Some(header) = counting.and_then(|counting| translate(statement, counting)) else {
+        let fix = format!("write `{keyword} (i, min, extent) {{ ... }}` to count up in ones, or use `var` and `while`");
+        return advise(problem, fix);
     };
-    advise("a loop gives its variable, its first value and its extent", fix)
+    let advice =
+        advise(problem, format!("write `{keyword} ({header}) {{ ... }}`; the extent is how many times it runs"));
+    match statement.find("(", 0).and_then(|open| statement.closer(open)) {
+        Some(close) => replacing(0..close + 1, format!("{keyword} ({header})"), advice),
+        None => advice,
+    }
 }
 
 /// `for (int i = first; i < bound; i++)`

@@ -1,6 +1,6 @@
 //! Other languages' names for types, values and functions.
 
-use crate::diagnostic::words;
+use crate::diagnostic::{Help, Span, words};
 use crate::ir::Scalar;
 
 /// The type that another language's name for it stands for.
@@ -24,17 +24,27 @@ pub fn foreign_type(name: &str) -> Option<Scalar> {
     }
 }
 
-pub fn type_suggestion(name: &str) -> Option<String> {
+pub fn type_suggestion(name: &str, span: Span) -> Help {
     let names = Scalar::ALL.map(Scalar::name);
-    let suggestion = foreign_type(name).map(|ty| format!("write `{ty}`")).or_else(|| words::did_you_mean(name, names));
-    suggestion.or(Some(format!("the scalar types are {}", words::list(names, "and"))))
+    let suggestion =
+        foreign_type(name).map(|ty| Help::write(span, ty.name())).or_else(|| Help::respelling(span, name, names));
+    suggestion.unwrap_or_else(|| Help::new(format!("the scalar types are {}", words::list(names, "and"))))
+}
+
+/// The word that means here what `name` does elsewhere.
+pub fn own_word(name: &str) -> Option<&'static str> {
+    match name {
+        "True" => Some("true"),
+        "False" => Some("false"),
+        "None" | "NULL" | "nullptr" | "nil" => Some("null"),
+        _ => None,
+    }
 }
 
 /// What to write for a name that is undefined here but means something elsewhere.
 pub fn value_suggestion(name: &str) -> Option<String> {
     Some(match name {
-        "True" | "False" => format!("write `{}`", name.to_lowercase()),
-        "None" | "NULL" | "nullptr" | "nil" => "write `null`".into(),
+        _ if let Some(word) = own_word(name) => format!("write `{word}`"),
         "goto" => "a jump names its target: `goto LABEL`".into(),
         "pass" => "a block may be empty: `{ }`".into(),
         _ if name.ends_with(".length") || name.ends_with(".size") || name.ends_with(".shape") => EXTENTS.into(),

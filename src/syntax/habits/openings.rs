@@ -1,7 +1,7 @@
 //! Habits that show in how a statement opens.
 
 use super::names::foreign_type;
-use super::{Advice, Statement, advise};
+use super::{Advice, Statement, advise, replacing};
 use crate::syntax::token::{Token, spelled_type};
 
 /// Statements that this language lacks or spells differently.
@@ -10,14 +10,14 @@ pub fn keyword(statement: &Statement) -> Option<Advice> {
     let lacks = |fix: &str| advise(format!("there is no `{first}`"), fix);
     match (first, statement.token(1)) {
         (_, Token::Equals | Token::OpenBracket) => None,
-        ("def" | "fn" | "function" | "void", Token::Name) => function(second),
+        ("def" | "fn" | "function" | "void", Token::Name) => replacing(0..1, "func", function(second)),
         ("let", _) if second == "mut" && statement.token(2) == Token::Name => {
-            advise("there is no `let mut`", format!("write `var {}`", statement.word(2)))
+            replacing(0..2, "var", advise("there is no `let mut`", format!("write `var {}`", statement.word(2))))
         }
-        ("elif", _) => lacks("write `} else if (condition) {`"),
+        ("elif", _) => replacing(0..1, "else if", lacks("write `} else if (condition) {`")),
         ("do", Token::End) => lacks("write `while (true) { ... }`, and leave it with `break`"),
         ("switch" | "case", _) => lacks("write `if (x == 1) { ... } else if (x == 2) { ... }`"),
-        ("delete" | "del", Token::Name) => lacks(&format!("write `free {second}`")),
+        ("delete" | "del", Token::Name) => replacing(0..1, "free", lacks(&format!("write `free {second}`"))),
         ("import" | "from" | "using", Token::Name) => lacks("remove the line; `sqrt` and its kind are built in"),
         ("struct" | "class", Token::Name) => lacks("keep each field in a buffer of its own"),
         _ => None,
@@ -45,10 +45,14 @@ fn c_type(statement: &Statement, start: usize) -> Option<(String, usize)> {
 /// `int x`, `const float y`, `int a[n]`, `int *p`, `int f(...)` and `x: int32 = 1`.
 pub fn declaration(statement: &Statement) -> Option<Advice> {
     let with_let = |binding: String| {
-        advise(
-            "a declaration starts with `let` or `var`",
-            format!("write `let {binding} = ...`, or `var` if it will be assigned"),
-        )
+        let fix = format!("write `let {binding} = ...`, or `var` if it will be assigned");
+        let advice = advise("a declaration starts with `let` or `var`", fix);
+        // Only a `var` is sure to suit what follows. In `int a, b = 0` there is more than one name to declare.
+        let keyword = if statement.word(0) == "const" { "let" } else { "var" };
+        match statement.find("=", 0).filter(|&equals| statement.find(",", 0).is_none_or(|comma| comma > equals)) {
+            Some(equals) => replacing(0..equals + 1, format!("{keyword} {binding} ="), advice),
+            None => advice,
+        }
     };
     let start = usize::from(matches!(statement.word(0), "const" | "auto" | "static"));
     let Some((ty, after)) = c_type(statement, start) else {

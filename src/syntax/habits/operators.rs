@@ -1,7 +1,7 @@
 //! Habits that show at the token where the parser stopped.
 
 use super::names::foreign_type;
-use super::{Advice, Statement, advise};
+use super::{Advice, Statement, advise, replacing};
 use crate::syntax::token::Token;
 
 const CHOOSE: &str = "write `select(c, a, b)`, or `if_then_else(c, a, b)` to evaluate only one";
@@ -16,22 +16,31 @@ pub fn at_error(statement: &Statement) -> Option<Advice> {
     match (previous, found) {
         _ if found.starts_with("#include") => advise("there is no `#include`", "remove the line"),
         _ if found.starts_with("#define") => advise("there is no `#define`", "write `let name = ...`"),
-        _ if found.starts_with('#') => advise("`#` does not start a comment", "write `// ...` or `/* ... */`"),
+        _ if let Some(comment) = found.strip_prefix('#') => {
+            let advice = advise("`#` does not start a comment", "write `// ...` or `/* ... */`");
+            replacing(error..error + 1, format!("//{comment}"), advice)
+        }
         ("+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>" | "&&" | "||", "=") => compound(statement),
-        ("+", "+") | ("-", "-") => step(found, statement.text(0..error - 1).filter(|_| error + 1 == statement.len())),
-        ("", "+") if statement.word(1) == "+" => step(found, statement.text(2..statement.len())),
-        ("==" | "!=", "=") => respell(&format!("{previous}="), previous),
-        ("<", ">") => respell("<>", "!="),
+        ("+", "+") | ("-", "-") => {
+            step(statement, statement.text(0..error - 1).filter(|_| error + 1 == statement.len()))
+        }
+        ("", "+") if statement.word(1) == "+" => step(statement, statement.text(2..statement.len())),
+        ("==" | "!=", "=") => replacing(error - 1..error + 1, previous, respell(&format!("{previous}="), previous)),
+        ("<", ">") => replacing(error - 1..error + 1, "!=", respell("<>", "!=")),
         (_, "=") if matches!(statement.token(0), Token::If | Token::While) && after_operand => {
-            advise("`=` assigns; it does not compare", "write `==`, `<=` or `>=`")
+            let advice = advise("`=` assigns; it does not compare", "write `==`, `<=` or `>=`");
+            match statement.word(error + 1) {
+                order @ ("<" | ">") => replacing(error..error + 2, format!("{order}="), advice),
+                _ => replacing(error..error + 1, "==", advice),
+            }
         }
         ("*", "*") => advise("there is no `**`", "write `pow(a, b)` for floats, or multiply"),
         (_, "?") => advise("there is no `c ? a : b`", CHOOSE),
         (_, "if") if after_operand && statement.find("else", error).is_some() => {
             advise("there is no `a if c else b`", CHOOSE)
         }
-        (_, "and") => respell("and", "&&"),
-        (_, "or") => respell("or", "||"),
+        (_, "and") => replacing(error..error + 1, "&&", respell("and", "&&")),
+        (_, "or") => replacing(error..error + 1, "||", respell("or", "||")),
         ("not", _) => respell("not", "!"),
         (_, "as") => advise("a cast is written like a call", "write `float32(x)`"),
         ("f", _) if found.starts_with('"') => advise("there are no format strings", "write `print(\"x is\", x)`"),
@@ -51,16 +60,22 @@ fn compound(statement: &Statement) -> Option<Advice> {
     let symbol = statement.word(operator);
     let target = statement.text(0..operator)?;
     let value = statement.operand(statement.error + 1..statement.len()).unwrap_or("...".into());
-    advise(format!("there is no `{symbol}=`"), format!("write `{target} = {target} {symbol} {value}`"))
+    let assignment = format!("{target} = {target} {symbol} {value}");
+    let advice = advise(format!("there is no `{symbol}=`"), format!("write `{assignment}`"));
+    let is_plain = statement.token(0) == Token::Name && statement.token(statement.len() - 1).ends_operand();
+    if is_plain { replacing(0..statement.len(), assignment, advice) } else { advice }
 }
 
 /// `x++`. There is no `target` if it is part of a larger expression.
-fn step(sign: &str, target: Option<String>) -> Option<Advice> {
-    let fix = match target.filter(|target| !target.contains('=')) {
-        Some(target) => format!("write `{target} = {target} {sign} 1`"),
-        None => format!("write `i = i {sign} 1` as a statement of its own"),
+fn step(statement: &Statement, target: Option<String>) -> Option<Advice> {
+    let sign = statement.word(statement.error);
+    let problem = format!("there is no `{sign}{sign}`");
+    let Some(target) = target.filter(|target| !target.contains('=')) else {
+        return advise(problem, format!("write `i = i {sign} 1` as a statement of its own"));
     };
-    advise(format!("there is no `{sign}{sign}`"), fix)
+    let assignment = format!("{target} = {target} {sign} 1");
+    let advice = advise(problem, format!("write `{assignment}`"));
+    if statement.token(0).is_reserved() { advice } else { replacing(0..statement.len(), assignment, advice) }
 }
 
 /// `(float)n`, where `float` has been read as a variable.

@@ -10,6 +10,7 @@ const LONGEST: usize = 200;
 
 pub struct Statement<'a> {
     line: &'a str,
+    line_start: u32,
     tokens: Vec<(Token, Range<usize>)>,
     /// The index of the token that the parser stopped at. It is `len()` if that was the end of the statement.
     pub error: usize,
@@ -36,7 +37,7 @@ impl<'a> Statement<'a> {
             }
         }
         let error = kept.partition_point(|(_, range)| range.start < offset);
-        (kept.len() <= LONGEST).then_some(Statement { line, tokens: kept, error })
+        (kept.len() <= LONGEST).then_some(Statement { line, line_start: line_span.start, tokens: kept, error })
     }
 
     pub fn len(&self) -> usize {
@@ -85,6 +86,12 @@ impl<'a> Statement<'a> {
             depth += self.depth_change(index);
             depth == 0
         })
+    }
+
+    /// Where these tokens are, if there are any.
+    pub fn span(&self, indices: Range<usize>) -> Option<Span> {
+        let tokens = self.tokens.get(indices)?;
+        Some(Span::new(self.line_start + tokens.first()?.1.start as u32, self.line_start + tokens.last()?.1.end as u32))
     }
 
     /// These tokens as they were typed, if there are any.
