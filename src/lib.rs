@@ -47,6 +47,7 @@ mod marking;
 mod memory;
 mod passes;
 mod report;
+mod service;
 mod session;
 mod suite;
 mod syntax;

@@ -102,6 +102,11 @@ pub enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Write the examples into FOLDER/examples, so that the manual's commands work in FOLDER
+    Examples { folder: PathBuf },
+    /// Answer one request of the Python library, from standard input
+    #[command(hide = true)]
+    Answer,
     /// List the passes
     Passes,
     /// Show the long text of an error code or a pass
