@@ -37,7 +37,7 @@ fn pieces(text: &str) -> Vec<&str> {
 }
 
 /// Half of the changes put a word in the place of a similar one, so that the text often still parses.
-fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
+pub fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
     let by_line = random.u8(..4) == 0;
     let mut parts = if by_line { text.split_inclusive('\n').collect() } else { pieces(text) };
     let kind = |part: &str| part.chars().next().map(|c| (c.is_numeric(), c.is_alphabetic(), "+-*/%<>&|^".contains(c)));

@@ -4,7 +4,7 @@ mod analyses;
 mod blocks;
 mod engines;
 pub mod forms;
-mod fuzz;
+pub mod fuzz;
 mod graphs;
 mod loops;
 pub mod properties;
