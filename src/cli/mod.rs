@@ -11,6 +11,7 @@ mod equiv;
 mod examples;
 mod grade;
 mod loader;
+mod lsp;
 mod optimise;
 mod page;
 mod playback;
@@ -76,6 +77,7 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Assignment(args) => assignment::assignment(&args, sources, output),
         Command::Grade(args) => grade::grade(&args, dumps, sources, output),
         Command::Report(args) => page::report(args, dumps, sources, output),
+        Command::Lsp { .. } => lsp::serve(dumps, output),
         Command::Examples { folder } => examples::write(&folder, output),
         Command::Answer => {
             let request = std::io::read_to_string(std::io::stdin());
