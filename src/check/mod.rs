@@ -6,6 +6,7 @@ mod access;
 mod blocks;
 mod call;
 mod expr;
+mod free_names;
 mod intrinsic;
 mod literal;
 mod notes;
@@ -17,7 +18,10 @@ use rustc_hash::FxHashMap;
 
 pub use self::blocks::starts_with_label;
 use self::blocks::{BlockScope, Layout};
-pub use self::call::{built_in_names, is_reserved};
+#[cfg(test)]
+pub use self::call::built_in_names;
+pub use self::call::is_reserved;
+use self::free_names::FreeNames;
 use self::notes::Notes;
 use self::scope::Scope;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
@@ -29,8 +33,19 @@ pub fn compile(source: &Source) -> Result<Program, Vec<Diagnostic>> {
 }
 
 /// Adds the tree's functions to `program`, in place of any of the same name, and appends its statements to `main`.
-pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Program, Vec<Diagnostic>> {
+pub fn extend(program: Program, source: &Source, tree: &Tree) -> Result<Program, Vec<Diagnostic>> {
+    extend_with(program, source, tree, false)
+}
+
+/// The same. If `free_names` is set, each unknown name in those statements becomes a new parameter of `main`.
+pub fn extend_with(
+    mut program: Program,
+    source: &Source,
+    tree: &Tree,
+    free_names: bool,
+) -> Result<Program, Vec<Diagnostic>> {
     let mut checker = Checker::new(source, tree, &program);
+    checker.free_names = free_names.then(|| FreeNames::new(source, tree));
     let placed = checker.declare_functions(&mut program);
     let main = checker.function_ids.get("main").copied();
     let bare_statements = tree.statements.iter().filter(|stmt| !matches!(stmt.kind, tree::StmtKind::Func(_)));
@@ -44,7 +59,7 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
         if let tree::StmtKind::Func(func) = &stmt.kind {
             checker.notes.before(stmt.span.start, &mut function.notes);
             checker.notes.inside(func.body.span.start + 1, &mut function.notes);
-            checker.define_function(func, function);
+            checker.without_free_names(|checker| checker.define_function(func, function));
             continue;
         }
         if let Some(layout) = &mut main_layout {
@@ -65,6 +80,9 @@ pub fn extend(mut program: Program, source: &Source, tree: &Tree) -> Result<Prog
         let scope = Scope::at_end_of(function);
         checker.within(function, scope, |checker, body| *body = Body::Blocks(checker.check_layout(layout)));
     }
+    if let (Some(main), Some(free_names)) = (main, checker.free_names.take()) {
+        free_names.add_to(&mut program[main]);
+    }
     let closing = match main.filter(|main| main.index() + 1 == program.functions.len() && program[*main].is_bare) {
         Some(main) => closing_notes(&mut program.functions[main.index()].body),
         None => &mut program.closing_notes,
@@ -83,7 +101,7 @@ fn closing_notes(body: &mut Body) -> &mut ir::Block {
 
 /// Checks one expression in the scope at the end of a function, and adds it to that function's arena.
 ///
-/// If `free_names` is set, each unknown name becomes a new int32 parameter.
+/// If `free_names` is set, each unknown name becomes a new parameter.
 pub fn expression(
     program: &mut Program,
     function: FuncId,
@@ -92,16 +110,16 @@ pub fn expression(
     free_names: bool,
 ) -> Result<ExprId, Vec<Diagnostic>> {
     let mut checker = Checker::new(source, tree, program);
-    checker.free_names = free_names.then(Vec::new);
+    checker.free_names = free_names.then(|| FreeNames::new(source, tree));
     let function = &mut program.functions[function.index()];
     let scope = Scope::at_end_of(function);
     let (checked, _) = checker.within(function, scope, |checker, _| match wanted {
         Some(ty) => checker.expect(expr, ty, Span::NONE, "the value"),
         None => checker.expr(expr, None),
     });
-    let added = checker.free_names.take().unwrap_or_default();
-    function.is_bare &= added.is_empty();
-    function.params.extend(added.into_iter().map(|var| ir::Param { var, default: None, shape: None, is_out: false }));
+    if let Some(free_names) = checker.free_names.take() {
+        free_names.add_to(function);
+    }
     checker.finish(checked)?.ok_or_else(Vec::new)
 }
 
@@ -119,7 +137,7 @@ struct Checker<'a> {
     notes: Notes<'a>,
     function_ids: FxHashMap<Text, FuncId>,
     signatures: Vec<Signature>,
-    free_names: Option<Vec<ir::VarId>>,
+    free_names: Option<FreeNames<'a>>,
     bare_selects: FxHashMap<Span, Option<syntax::token::Literal>>,
     /// The place of the expression after the latest `(T)`, and that type. Some intrinsics take it as their result's.
     stated_call: Option<(Span, ir::Type)>,

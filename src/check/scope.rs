@@ -25,6 +25,11 @@ impl Scope {
         self.log.push((name, hidden));
     }
 
+    /// Binds a name that is not in scope, for the rest of the function.
+    pub fn bind_throughout(&mut self, name: Text, var: VarId) {
+        self.visible.insert(name, Some(var));
+    }
+
     pub fn get(&self, name: &str) -> Option<Meaning> {
         self.visible.get(name).copied()
     }
@@ -65,10 +70,9 @@ impl Checker<'_> {
             return None;
         }
         let foreign = names::value_suggestion(name);
-        if let (Some(free_names), None) = (&mut self.free_names, &foreign) {
-            let var = self.ir.declare(name, Type::INT32, VarKind::Param, span);
-            free_names.push(var);
-            self.scope.visible.insert(name.into(), Some(var));
+        if foreign.is_none()
+            && let Some(var) = self.free_name(span)
+        {
             return Some(var);
         }
         if self.has_said_enough() {

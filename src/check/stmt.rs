@@ -97,7 +97,7 @@ impl Checker<'_> {
                     condition: condition.flatten(),
                 })
             }
-            Written::Free(buffer) => StmtKind::Free(self.buffer(*buffer, "freed")?),
+            Written::Free(buffer) => StmtKind::Free(self.without_free_names(|it| it.buffer(*buffer, "freed"))?),
             Written::For { kind, device, var, min, extent, body } => {
                 let device = device
                     .and_then(|word| self.one_of(word, "device", &DEVICES))
@@ -171,7 +171,7 @@ impl Checker<'_> {
 
     fn assign(&mut self, name: Span, value: tree::ExprId) -> Option<StmtKind> {
         let is_unknown = self.scope.get(self.text(name)).is_none();
-        let Some(var) = self.resolve(name) else {
+        let Some(var) = self.without_free_names(|checker| checker.resolve(name)) else {
             if let Some(error) = self.errors.pop_if(|error| is_unknown && error.span() == name) {
                 self.errors
                     .push(error.note(format!("a new variable needs `let` or `var`: `var {} = ...`", self.text(name))));

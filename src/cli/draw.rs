@@ -1,10 +1,13 @@
 //! The session's replies as a terminal shows them.
 
+mod table;
+
 use crate::compare::RemarkCounts;
+use crate::manual::Brief;
 use crate::report::counters::{self, duration};
 use crate::report::highlight::highlight;
 use crate::report::{self, diff, heading, lesson, manual, verdict, view};
-use crate::session::{HistoryRow, Reply, Savings, Timing};
+use crate::session::{HistoryRow, Reply, Savings, Suggestion, Timing};
 use crate::validate::equivalence::Verdict;
 
 const LINE_WIDTH: usize = 79;
@@ -19,9 +22,11 @@ pub fn reply(reply: &Reply) -> String {
 
         Reply::Code(code) => highlight(code),
         Reply::Value { text, ty } => format!("{text}: {ty}\n"),
+        Reply::Buffer(elements) => table::draw(elements),
         Reply::Diff { pass, hunks } => pass.as_deref().map(heading).unwrap_or_default() + &diff::text(hunks),
         Reply::Applied { savings, verdict, remarks } => applied(savings, verdict, remarks),
         Reply::Unchanged(remarks) => format!("no change · {}\n", tally(remarks)),
+        Reply::Advice { looks_for, instead } => advice(*looks_for, instead.as_ref()),
         Reply::Edited(found) => verdict::brief(found) + "\n",
         Reply::Remarks(remarks) => report::remarks(remarks),
         Reply::Counters(rows) => counters::table(rows),
@@ -36,6 +41,8 @@ pub fn reply(reply: &Reply) -> String {
         Reply::Help { commands, views } => manual::commands(commands) + &manual::views(views),
         Reply::Passes(passes) => manual::passes(passes),
         Reply::Explanation(explanation) => manual::explanation(explanation),
+        Reply::Brief(found) => brief(found),
+        Reply::Words(words) => fill(words, " ") + &paragraph("`:help WORD` explains each."),
         Reply::Lessons(lessons) => manual::lessons(lessons, ":learn"),
 
         Reply::Prose(text) => lesson::prose(text),
@@ -68,8 +75,8 @@ fn applied(savings: &Savings, found: &Verdict, remarks: &RemarkCounts) -> String
     }
     parts.extend([verdict::brief(found), tally(remarks)]);
     match found {
-        Verdict::Different(difference) => fill(&parts) + &verdict::difference(difference, None),
-        _ => fill(&parts),
+        Verdict::Different(difference) => fill(&parts, " · ") + &verdict::difference(difference, None),
+        _ => fill(&parts, " · "),
     }
 }
 
@@ -77,15 +84,42 @@ fn tally(remarks: &RemarkCounts) -> String {
     report::tally(remarks) + if remarks.done + remarks.left_alone == 0 { "" } else { " (:why)" }
 }
 
-/// Joins the parts with dots, in lines that fit a small terminal.
-fn fill(parts: &[String]) -> String {
+fn advice(looks_for: Option<(&str, &str)>, instead: Option<&Suggestion>) -> String {
+    let target = looks_for.map(|(pass, target)| paragraph(&format!("`{pass}` looks for {target}.")));
+    let next = match instead {
+        Some(Suggestion { pass, summary }) => {
+            let (first, rest) = summary.split_once(' ').unwrap_or((summary, ""));
+            format!("`:{pass}` would change this program: it {} {rest}", first.to_lowercase())
+        }
+        None => "A short search found no pass that would change it. `:passes` lists them all.".into(),
+    };
+    target.unwrap_or_default() + &paragraph(&next)
+}
+
+fn brief(Brief { usage, meaning, example, .. }: &Brief) -> String {
+    let example = example.as_ref().map(|it| format!("\n    > {}\n    {}\n", highlight(it.input), it.output));
+    format!("{}\n{}{}", highlight(usage), paragraph(meaning), example.unwrap_or_default())
+}
+
+/// Prose in lines that fit a small terminal. Code between backticks stays on one line.
+fn paragraph(text: &str) -> String {
+    let mut is_code = false;
+    let ends_word = |c| {
+        is_code ^= c == '`';
+        c == ' ' && !is_code
+    };
+    lesson::prose(&fill(&Vec::from_iter(text.split(ends_word)), " "))
+}
+
+/// Joins the parts, in lines that fit a small terminal.
+fn fill(parts: &[impl AsRef<str>], separator: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
-    for part in parts {
+    for part in parts.iter().map(AsRef::as_ref) {
         match lines.last_mut() {
-            Some(line) if line.chars().count() + 3 + part.chars().count() <= LINE_WIDTH => {
-                *line += &format!(" · {part}")
+            Some(line) if [line.as_str(), separator, part].concat().chars().count() <= LINE_WIDTH => {
+                line.extend([separator, part])
             }
-            _ => lines.push(part.clone()),
+            _ => lines.push(part.into()),
         }
     }
     lines.join("\n") + "\n"

@@ -1,13 +1,14 @@
-//! Editing: completion, colouring and multi-line input at the prompt, and the user's own editor for `:edit`.
+//! Editing: completion, colouring and reminders at the prompt, and the user's own editor for `:edit`.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::path::Path;
 use std::process::Command;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
-use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::validate::Validator;
 
 use super::system::System;
 use crate::diagnostic::{Code, Diagnostic};
@@ -21,11 +22,36 @@ pub struct Assistant {
     loops: Vec<String>,
     has_colour: bool,
     paths: FilenameCompleter,
+    /// What an empty line says, if it carries on an input.
+    reminder: Option<&'static str>,
+    /// The line as it was last drawn. The line editor itself forgets it at Ctrl-C.
+    line: RefCell<String>,
 }
 
 impl Assistant {
     pub fn new(names: Vec<String>, loops: Vec<String>, has_colour: bool) -> Assistant {
-        Assistant { names, loops, has_colour, paths: FilenameCompleter::new() }
+        Assistant {
+            names,
+            loops,
+            has_colour,
+            paths: FilenameCompleter::new(),
+            reminder: None,
+            line: RefCell::default(),
+        }
+    }
+
+    /// `earlier` is what has been entered of the input so far.
+    pub fn start_line_after(&mut self, earlier: &str) {
+        self.line.take();
+        self.reminder = match earlier {
+            "" => None,
+            _ if session::is_open_listing(earlier) => Some("(an empty line ends the blocks)"),
+            _ => Some("(unfinished: go on, or press Ctrl-C)"),
+        };
+    }
+
+    pub fn line(&self) -> String {
+        self.line.borrow().clone()
     }
 }
 
@@ -52,10 +78,9 @@ impl Hint for Reminder {
 impl Hinter for Assistant {
     type Hint = Reminder;
 
-    fn hint(&self, text: &str, cursor: usize, _: &rustyline::Context) -> Option<Reminder> {
-        let is_on_new_line = cursor == text.len() && text.ends_with('\n');
-        (is_on_new_line && session::is_open_listing(text.trim_end()))
-            .then_some(Reminder("(an empty line ends the blocks)"))
+    fn hint(&self, line: &str, _: usize, _: &rustyline::Context) -> Option<Reminder> {
+        self.line.replace(line.into());
+        self.reminder.filter(|_| line.is_empty()).map(Reminder)
     }
 }
 
@@ -89,6 +114,7 @@ impl Completer for Assistant {
             Some(Completion::Lesson) => return self.paths.complete_path(line, cursor),
             Some(Completion::Switch) => vec!["on", "off"],
             Some(Completion::Passes) => passes.collect(),
+            Some(Completion::Word) => session::help_topics().collect(),
             Some(Completion::Topic) => manual::topics().collect(),
             Some(Completion::View) if before.split_whitespace().any(|word| views::find(word).is_ok()) => {
                 views::FLAGS.map(|flag| flag.0).into()
@@ -131,13 +157,7 @@ impl Highlighter for Assistant {
     }
 }
 
-impl Validator for Assistant {
-    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        // Two blank lines hand in an input even if a bracket is still open.
-        let waits = session::is_incomplete(context.input()) && !context.input().ends_with("\n\n");
-        Ok(if waits { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
-    }
-}
+impl Validator for Assistant {}
 
 /// Lets the user change the file in `$VISUAL` or `$EDITOR`, and gives its new text.
 pub fn edit(path: &Path) -> Result<String, Diagnostic> {

@@ -13,6 +13,7 @@ mod loader;
 mod optimise;
 mod page;
 mod playback;
+mod prompt;
 mod prove;
 mod recall;
 mod repl;

@@ -14,6 +14,7 @@ use super::drafts::{self, Drafts};
 use super::draw;
 use super::editor::{self, Assistant};
 use super::playback::Playback;
+use super::prompt::{self, Entry};
 use super::recall::Recall;
 use super::system::System;
 use super::terminal::{Output, inform};
@@ -21,6 +22,8 @@ use crate::diagnostic::{Code, Diagnostic, Sources, render};
 use crate::engine::Limits;
 use crate::files;
 use crate::session::{self, Reply, Session};
+
+const LINES_AT_ONCE: usize = 200;
 
 pub struct Repl<'a> {
     session: Session,
@@ -121,8 +124,20 @@ impl<'a> Repl<'a> {
             Reply::Quit => self.has_quit = true,
             _ => {
                 self.has_failed |= matches!(reply, Reply::NotYet(_));
-                self.output.styled(&draw::reply(&reply))?;
+                self.write_until_interrupted(&draw::reply(&reply))?;
             }
+        }
+        Ok(())
+    }
+
+    /// The diff of a huge function can scroll for minutes, so Ctrl-C cuts a long text short.
+    fn write_until_interrupted(&mut self, text: &str) -> Result<(), Diagnostic> {
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        for (number, batch) in lines.chunks(LINES_AT_ONCE).enumerate() {
+            if number > 0 && self.session.limits.interrupt.load(Ordering::Relaxed) {
+                return self.output.plain("(the rest is not shown)\n");
+            }
+            self.output.styled(&batch.concat())?;
         }
         Ok(())
     }
@@ -169,8 +184,7 @@ impl<'a> Repl<'a> {
     fn interact(&mut self, mut playback: Playback) -> rustyline::Result<()> {
         let interrupt = self.session.limits.interrupt.clone();
         ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
-        let config =
-            Config::builder().completion_type(CompletionType::List).max_history_size(1000)?.auto_add_history(true);
+        let config = Config::builder().completion_type(CompletionType::List).max_history_size(1000)?;
         let mut editor = Editor::with_config(config.build())?;
         let mut recall = Recall::load(&mut editor);
         while !self.has_quit {
@@ -180,18 +194,24 @@ impl<'a> Repl<'a> {
                 self.output.has_colour(),
             )));
             self.output.styled(&playback.narration()).map_err(io::Error::other)?;
-            match editor.readline_with_initial(&self.prompt(), (playback.offer(), "")) {
-                Ok(text) => {
+            let entry = prompt::read(&mut editor, &self.prompt(), playback.offer());
+            recall.save(&mut editor);
+            match entry {
+                Ok(Entry::Text(text)) => {
                     playback.entered(&text);
                     if text.trim().is_empty() {
                         self.show(self.session.reminder());
                     }
-                    recall.save(&mut editor);
                     // A paste arrives as one text, and may hold several inputs.
                     self.follow(&text);
                 }
-                Err(ReadlineError::Interrupted) => inform(playback.pause()),
-                Err(ReadlineError::Eof) => break,
+                Ok(Entry::Cancelled { had_lines }) => {
+                    if had_lines {
+                        inform("(not run; Up brings it back)\n");
+                    }
+                    inform(playback.pause());
+                }
+                Ok(Entry::End) => break,
                 Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
                     inform("that was not UTF-8\n")
                 }

@@ -54,6 +54,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn has_advice(&self) -> bool {
+        self.help.is_some() || !self.notes.is_empty()
+    }
+
     pub fn span(&self) -> Span {
         self.labels.first().map_or(Span::NONE, |label| label.0)
     }

@@ -59,6 +59,12 @@ impl Buffer {
         self.bytes.chunks_exact(self.element.bytes()).map(|bytes| self.element.wrap(little_endian(bytes)))
     }
 
+    /// The element at a flat index.
+    pub fn value(&self, index: usize) -> u64 {
+        let width = self.element.bytes();
+        self.element.wrap(little_endian(&self.bytes[index * width..][..width]))
+    }
+
     fn fill(&mut self, values: impl IntoIterator<Item = u64>) {
         let width = self.element.bytes();
         for (slot, value) in self.bytes.chunks_exact_mut(width).zip(values) {

@@ -8,6 +8,8 @@ mod memory;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -63,11 +65,20 @@ pub trait Host {
         Err(io::Error::new(io::ErrorKind::Unsupported, "other programs cannot be started here"))
     }
 
+    /// Runs the job on another thread. It returns when that has ended, or soon after `interrupt` is set, whether or not
+    /// it has. A host that has no thread to give hands the job back.
+    fn run_aside(&self, job: Job, _interrupt: &AtomicBool) -> Option<Job> {
+        Some(job)
+    }
+
     /// The shortest of several runs of the program as machine code.
     fn best_time(&self, _: &Program, _entry: FuncId, _: &[Argument], _: &Limits) -> Result<Duration, Diagnostic> {
         Err(Diagnostic::error(Code::Toolchain, "programs cannot be compiled to machine code here"))
     }
 }
+
+/// Work that is given a host to use, and a flag that asks it to stop.
+pub type Job = Box<dyn FnOnce(Rc<dyn Host>, Arc<AtomicBool>) + Send>;
 
 /// Another program to run, such as a user's pass or the solver.
 pub struct Process<'a> {

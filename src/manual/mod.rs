@@ -32,6 +32,15 @@ pub fn topics() -> impl Iterator<Item = &'static str> {
     passes::names().chain(explanations().map(|(code, _)| code))
 }
 
+/// The manual's words on precedence and on arithmetic.
+pub fn operators() -> Explanation {
+    let opening = |heading: &str| {
+        let section = include_str!("../../docs/language.md").split_once(heading).unwrap_or_default().1;
+        Vec::from_iter(section.lines().skip(2).take_while(|line| !line.is_empty())).join("\n")
+    };
+    Explanation { usage: &[], markdown: format!("{}\n\n{}\n", opening("## Expressions"), opening("## Arithmetic")) }
+}
+
 pub fn explain(topic: &str) -> Result<Explanation, Diagnostic> {
     if let Some(pass) = passes::find(topic) {
         return Ok(Explanation { usage: pass.usage, markdown: pass.explanation() });

@@ -1,13 +1,13 @@
 //! Runs one pass. No pass refreshes analyses, detects change, verifies or times itself: that is done here.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::remarks::{Remark, RemarkKind, Remarks};
 use super::{Action, Forms, Invocation, Work};
 use crate::analysis::Analyses;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::host::Host;
 use crate::ir::equal::Matcher;
 use crate::ir::{Body, ExprId, Form, Function, Program, VarId, print, verify};
@@ -58,7 +58,7 @@ pub struct Options<'a> {
     pub keeps_forms: bool,
     /// How long a child process may run, if not [`limits::PASS_TIME`].
     pub time_limit: Option<Duration>,
-    /// Setting this flag ends a child process.
+    /// Setting this flag ends a child process, and keeps the next pass from starting.
     pub interrupt: Option<&'a AtomicBool>,
 }
 
@@ -120,6 +120,9 @@ pub fn run(
     options: Options,
     compare: bool,
 ) -> Result<Outcome, Diagnostic> {
+    if options.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        return Err(Diagnostic::error(Code::Interrupted, "the passes were interrupted"));
+    }
     let started = host.now();
     let remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
     let mut context = Context { remarks, ..Context::silent(Analyses::default()) };

@@ -2,21 +2,22 @@
 //! a label are a *listing*, which becomes `main`.
 
 mod expression;
+mod looking;
 mod slips;
 
 use std::io::Write;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::history::{Origin, Version};
 use super::{Answer, Reply, Session};
 use crate::analysis::{calls::CallGraph, effects, room};
-use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
 use crate::engine::Skipping;
-use crate::ir::{Body, FuncId, Function, Program, equal, verify};
+use crate::ir::{Body, Form, FuncId, Function, Program, equal, print, verify};
 use crate::syntax::tree::{self, Tree};
 use crate::{check, syntax};
 use expression::Typed;
+pub use slips::lead_on;
 
 impl Session {
     fn parse(&mut self, text: &str) -> Result<(Arc<Source>, Tree), Vec<Diagnostic>> {
@@ -27,8 +28,11 @@ impl Session {
     }
 
     pub(super) fn code(&mut self, text: &str, output: &mut dyn Write) -> Answer {
+        if let Some(topic) = self.question(text) {
+            return self.help(topic);
+        }
         self.check_and_run(text, output).map_err(|mut errors| {
-            if let Some(help) = self.forgotten_colon(text).filter(|_| !errors.is_empty()) {
+            if let Some(help) = self.misdirected(text).filter(|_| !errors.is_empty()) {
                 errors.truncate(1);
                 errors[0] = errors[0].clone().help(help);
             }
@@ -92,10 +96,18 @@ impl Session {
             }
             _ => error,
         };
-        let mut program =
-            check::extend(start, source, tree).map_err(|errors| Vec::from_iter(errors.into_iter().map(explain)))?;
+        let known = start.find("main").map_or(0, |main| start[main].params.len());
+        // In block form, a name that is never declared is a `var`.
+        let free_names = !is_listing && old_body.form() == Form::Structured;
+        let mut program = check::extend_with(start, source, tree, free_names)
+            .map_err(|errors| Vec::from_iter(errors.into_iter().map(explain)))?;
+        let main = program.find("main").expect("statements make a `main`");
+        replies.extend(self.new_parameters(&program, main, known)?);
         if !self.run_addition(&mut program, old_body, output)? {
-            replies.push(Reply::Message("added, but not run: `main` needs inputs, and `:run` says which".into()));
+            replies.push(Reply::Message(match self.commands_for_inputs(&program[main]) {
+                Some(commands) => format!("added, but not run: set inputs such as {commands}, then `:run`"),
+                None => "added, but not run: `main` needs inputs, and `:run` says which".into(),
+            }));
         }
         if replaced.is_some() {
             self.note_that_main_gives_way();
@@ -104,13 +116,32 @@ impl Session {
         Ok(replies)
     }
 
+    /// Says which unknown names have joined the `known` parameters of `main`, if any have. Fails if one is a slip.
+    fn new_parameters(&self, program: &Program, main: FuncId, known: usize) -> Result<Option<Reply>, Diagnostic> {
+        let function = &program[main];
+        let added = &function.params[known..];
+        let Some(first) = added.first().map(|param| &function.ir[param.var]) else { return Ok(None) };
+        slips::check_spellings(function, added, true)?;
+        for param in added {
+            self.check_is_no_function(&function.ir[param.var])?;
+        }
+        if CallGraph::of(program).is_called(main) {
+            return Err(slips::unknown_name(&first.name)
+                .label(first.span, "not defined")
+                .note("it cannot become a parameter of `main`, because a function calls that"));
+        }
+        let names = words::list(added.iter().map(|param| format!("`{}`", function.ir[param.var].name)), "and");
+        let what = if added.len() == 1 { "is new, so it is a parameter" } else { "are new, so they are parameters" };
+        Ok(Some(Reply::Message(format!("{names} {what}: {}", print::Context::of(program).signature(function)))))
+    }
+
     fn note_that_main_gives_way(&mut self) {
         self.note(format!("this takes the place of `main`, which stays in [{}]", self.history.as_written()));
     }
 
     /// The program that new input builds on. A formula gives way to the statements that were typed before it.
     fn without_formula(&self) -> Result<Program, Diagnostic> {
-        let program = Rc::unwrap_or_clone(self.written());
+        let program = Arc::unwrap_or_clone(self.written());
         let Some(main) = program.find("main").filter(|_| self.history.current().is_formula) else { return Ok(program) };
         let earlier = self.main_before_formula(&program, main).unwrap_or_else(blank_main);
         with_main(program, main, earlier)
@@ -123,7 +154,7 @@ impl Session {
         let mut pairs = earlier.functions.iter().zip(&now.functions);
         let is_unchanged = pairs.all(|(old, new)| &*old.name == "main" || equal::same_signature(old, new));
         let function = earlier.functions.get(main.index())?;
-        (is_unchanged && function.is_bare && is_open(function)).then(|| function.clone())
+        (is_unchanged && is_made_of_statements(function) && is_open(function)).then(|| function.clone())
     }
 
     /// Runs `main`, and shows what it prints beyond what its `old_body` does. Says whether it had the inputs.
@@ -144,6 +175,11 @@ impl Session {
 
 fn blank_main() -> Function {
     Function { is_bare: true, ..Function::new("main".into(), Span::NONE) }
+}
+
+/// Whether no `func` declared it. Unlike a bare `main`, it may have gained parameters.
+fn is_made_of_statements(main: &Function) -> bool {
+    main.span == Span::NONE
 }
 
 fn with_main(mut program: Program, id: FuncId, main: Function) -> Result<Program, Diagnostic> {

@@ -8,8 +8,8 @@ use crate::compare::{RemarkList, diff};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
 use crate::engine::Inputs;
 use crate::ir::Program;
-use crate::manual::{self, Item};
-use crate::passes::{self, Pipeline};
+use crate::manual;
+use crate::passes::{self, Pass, Pipeline};
 use crate::views::{self, Style};
 
 /// What follows a command, as far as completion needs to know.
@@ -19,6 +19,7 @@ pub enum Completion {
     Path,
     Passes,
     Topic,
+    Word,
     View,
     Switch,
     Lesson,
@@ -27,8 +28,8 @@ pub enum Completion {
 
 pub struct Command {
     /// Its name, then its arguments. Those in brackets may be left out.
-    usage: &'static str,
-    help: &'static str,
+    pub(super) usage: &'static str,
+    pub(super) help: &'static str,
     pub argument: Completion,
     run: fn(&mut Session, &str, &mut dyn Write) -> Answer,
 }
@@ -57,7 +58,7 @@ pub const COMMANDS: &[Command] = &[
     command("script FILE", "write the inputs so far, for `irlang replay`", Completion::Path, |session, path, _| session.save_script(&session.as_path(path))),
     command("reset", "start an empty session", Completion::None, |session, _, _| session.reset()),
     command("apply PASSES", "apply passes; for one, `:licm` will do", Completion::Passes, |session, list, _| session.apply(list)),
-    command("opt", "apply the standard pipeline", Completion::None, |session, _, _| session.transform(&Pipeline::standard(), ":opt")),
+    command("opt", "apply the standard pipeline", Completion::None, |session, _, _| session.apply(Pipeline::STANDARD_NAME)),
     command("why [LINE]", "what the last pass did and left alone", Completion::Other, |session, line, _| session.why(line)),
     command("show [VIEW]", "the program, or a view; add `--dot`, `--steps` or `--json`", Completion::View, |session, view, _| session.show(view)),
     command("diff [A [B]]", "compare versions; by default, this and its parent", Completion::Other, |session, which, _| session.diff(which)),
@@ -65,21 +66,21 @@ pub const COMMANDS: &[Command] = &[
     command("undo", "go back a version", Completion::None, |session, _, _| session.step(-1, "undo")),
     command("redo", "go forward a version", Completion::None, |session, _, _| session.step(1, "redo")),
     command("goto N", "go to a version", Completion::Other, |session, number, _| session.go_to(number)),
-    command("run", "run the program", Completion::None, |session, _, output| session.run(output)),
+    command("run", "run the program, and show the buffers that it wrote", Completion::None, |session, _, output| session.run(output)),
     command("stats", "its counters, beside those of version 0", Completion::None, |session, _, _| session.stats()),
     command("time", "its time as machine code, beside the previous version's", Completion::None, |session, _, _| session.time()),
     command("cache [SETTING]", "count cache misses: `on`, `off` or SIZE,WAYS,LINE", Completion::Switch, |session, setting, _| session.set_cache(setting)),
     command("equiv [A [B]]", "check that behaviour was kept; add `--prove`", Completion::Other, |session, request, _| session.equiv(request)),
     command("report FILE", "write the history as a web page", Completion::Path, |session, path, _| session.report(path)),
     command("arg [NAME=VALUE]", "set a parameter, or list the inputs", Completion::Other, |session, pairs, _| session.set("arg", pairs)),
-    command("in NAME=FILE", "fill a buffer from a file, or `random:8x8`", Completion::Path, |session, pairs, _| session.set("in", pairs)),
+    command("in NAME=FILE", "fill a buffer from a file, `1,2,3` or `random:8x8`", Completion::Path, |session, pairs, _| session.set("in", pairs)),
     command("out NAME=FILE", "have `:run` write a buffer", Completion::Path, |session, pairs, _| session.set("out", pairs)),
     command("size NAME=WxH", "set the extents of an `out` buffer", Completion::Other, |session, pairs, _| session.set("size", pairs)),
     command("entry NAME", "choose the function to run", Completion::Other, |session, name, _| session.set_entry(name)),
     command("set [FLAG VALUE]", "set a flag of `irlang repl`, or list them", Completion::Other, |session, request, _| session.set_flag(request)),
     command("type EXPR", "the type of an expression", Completion::Other, |session, text, _| session.type_of(text)),
     command("passes", "list the passes", Completion::None, |_, _, _| reply(Reply::Passes(manual::pass_list()))),
-    command("explain PASS|CODE", "the long text of a pass or an error", Completion::Topic, |_, topic, _| reply(Reply::Explanation(manual::explain(topic)?))),
+    command("explain PASS|CODE", "the long text of a pass or an error", Completion::Topic, |session, topic, _| session.explain(topic)),
     command("learn [LESSON]", "list the lessons, or start one", Completion::Lesson, |session, name, _| session.learn(&session.as_path(name))),
     command("next", "in a lesson: the next page", Completion::None, |session, _, _| session.turn_page(1)),
     command("back", "the page before", Completion::None, |session, _, _| session.turn_page(-1)),
@@ -87,13 +88,30 @@ pub const COMMANDS: &[Command] = &[
     command("check", "mark your answer to the exercise", Completion::None, |session, _, _| session.check_exercise()),
     command("hint", "a hint for it", Completion::None, |session, _, _| session.hint()),
     command("solution", "an answer to it", Completion::None, |session, _, _| session.solution()),
-    command("help", "this list", Completion::None, |_, _, _| reply(help())),
+    command("help [WORD]", "this list; or a pass, a statement, a type or a built-in", Completion::Word, |session, word, _| session.help(word)),
     command("quit", "leave; so does Ctrl-D", Completion::None, |_, _, _| reply(Reply::Quit)),
 ];
 
-fn help() -> Reply {
-    let commands = COMMANDS.iter().map(|command| Item { name: command.usage, summary: command.help }).collect();
-    Reply::Help { commands, views: views::list() }
+/// What to do here instead of typing a word that other prompts take. In `habits.txt`, a word that could well be a
+/// variable has a colon, and counts only with it.
+pub fn habit(word: &str) -> Option<&'static str> {
+    let mut habits = include_str!("habits.txt").lines().filter_map(|line| line.split_once(" = "));
+    let is_meant = |listed: &str| listed == word || Some(listed) == word.strip_prefix(':');
+    habits.find(|(words, _)| words.split(' ').any(is_meant)).map(|(_, advice)| advice)
+}
+
+/// The advice for a pass that is followed by words, as a shell's command would be.
+fn how_to_apply(pass: &Pass, words: &str) -> String {
+    let items: Vec<&str> = words.split([' ', ',']).filter(|item| !item.is_empty()).collect();
+    if items.iter().all(|item| passes::find(item).is_some()) {
+        format!("put commas between passes: `:{},{}`", pass.name, items.join(","))
+    } else if pass.usage.contains(&pass.name) {
+        format!("`:{}` works on the whole program: type the code first, or `:load` it", pass.name)
+    } else if pass.usage[0].contains("(LOOP") {
+        format!("write `:{}({})`", pass.name, words::excerpt(&items.join(", ")))
+    } else {
+        format!("write `:{}({})`", pass.name, words::excerpt(words))
+    }
 }
 
 /// Suggests the command or pass that `name` may be a slip for.
@@ -123,11 +141,20 @@ impl Session {
 
     pub(super) fn command(&mut self, text: &str, output: &mut dyn Write) -> Answer {
         let (name, rest) = split(text);
-        if passes::find(name).is_some() {
+        if let Some(pass) = passes::find(name) {
+            if rest.trim_start().starts_with(|c| c != '(' && c != ',') {
+                return refuse(
+                    format!("only parentheses or a comma can follow `:{name}`"),
+                    how_to_apply(pass, rest.trim()),
+                );
+            }
             return self.apply(text);
         }
         let Some(command) = COMMANDS.iter().find(|command| command.name() == name) else {
-            let help = did_you_mean(name).unwrap_or("`:help` lists them".into());
+            let habit = habit(&format!(":{name}")).map(String::from);
+            let word =
+                manual::brief(name).map(|_| format!("code takes no colon; `:help {name}` shows how to write it"));
+            let help = habit.or(word).or_else(|| did_you_mean(name)).unwrap_or("`:help` lists them".into());
             return refuse(format!("there is no command `:{}`", words::excerpt(name)), help);
         };
         let needs_argument = command.usage.split(' ').nth(1).is_some_and(|first| !first.starts_with('['));

@@ -6,7 +6,6 @@
 //! Only the current program is held whole. Each version is a patch to an earlier one, so that a session's memory grows
 //! with what was typed, and not with its square.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::HistoryRow;
@@ -60,14 +59,14 @@ struct Stored {
 pub struct History {
     versions: Vec<Stored>,
     position: usize,
-    current: Rc<Program>,
+    current: Arc<Program>,
 }
 
 impl History {
     pub fn starting_with(program: Program, label: &str) -> History {
         let version = Version { label: label.into(), ..Version::default() };
         let first = Stored { version, base: None, patch: Patch::between(&Program::default(), &program) };
-        History { versions: vec![first], position: 0, current: Rc::new(program) }
+        History { versions: vec![first], position: 0, current: Arc::new(program) }
     }
 
     pub fn position(&self) -> usize {
@@ -90,7 +89,7 @@ impl History {
         &self.current
     }
 
-    pub fn program(&self, number: usize) -> Rc<Program> {
+    pub fn program(&self, number: usize) -> Arc<Program> {
         if number == self.position {
             return self.current.clone();
         }
@@ -99,7 +98,7 @@ impl History {
         for &number in chain.iter().rev() {
             self.versions[number].patch.apply(&mut program);
         }
-        Rc::new(program)
+        Arc::new(program)
     }
 
     /// Adds a version after the current one, in place of those that were undone.
@@ -117,7 +116,7 @@ impl History {
         self.position += 1;
         self.versions.truncate(self.position);
         self.versions.push(Stored { version, base: Some(base), patch });
-        self.current = Rc::new(program);
+        self.current = Arc::new(program);
     }
 
     /// Makes this version the current one, and says whether it exists.

@@ -4,18 +4,23 @@
 //! An input works on a copy of the program, and a version joins the history only once all has gone well. So an error,
 //! a fault or an interruption leaves no trace.
 
+mod advice;
+mod aside;
 mod checking;
 mod code;
 mod commands;
 mod editing;
 mod exercise;
+mod help;
 mod history;
 mod learning;
+mod listed;
 mod page;
 mod reply;
 mod running;
 mod script;
 mod settings;
+mod table;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -25,12 +30,15 @@ mod unsaved;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use self::commands::{COMMANDS, Completion};
+pub use self::help::topics as help_topics;
 use self::history::{History, Origin, Version};
 use self::learning::Progress;
-pub use self::reply::{HistoryRow, Reply, Savings, Timing};
+pub use self::reply::{HistoryRow, Reply, Savings, Suggestion, Timing};
 pub use self::script::{command_on, inputs, is_incomplete, is_open_listing};
+pub use self::table::{Plane, Table};
 use self::unsaved::KnownFile;
 use crate::diagnostic::{Code, Diagnostic, Located, Sources};
 use crate::engine::{CacheShape, Inputs, Limits};
@@ -132,7 +140,7 @@ impl Session {
     }
 
     /// The program that new input builds on, which is what the current one would be had no pass run.
-    fn written(&self) -> Rc<Program> {
+    fn written(&self) -> Arc<Program> {
         self.history.program(self.history.as_written())
     }
 
@@ -160,7 +168,7 @@ impl Session {
 
     /// As [`Session::input`], but what the program prints goes to `output` as it runs.
     pub fn input_printing_to(&mut self, text: &str, output: &mut dyn Write) -> Vec<Reply> {
-        let answer = self.with_remark(text, |session| match text.trim().strip_prefix(':') {
+        let mut answer = self.with_remark(text, |session| match text.trim().strip_prefix(':') {
             Some(command) => {
                 session.edit_in_place(text).unwrap_or_else(|| session.command(command.trim_start(), output))
             }
@@ -169,6 +177,9 @@ impl Session {
         });
         if answer.as_deref().is_ok_and(is_done) {
             self.record(text);
+        }
+        if let Err(errors) = &mut answer {
+            code::lead_on(text, errors);
         }
         self.replies_for(answer)
     }

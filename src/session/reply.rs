@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::Table;
 use crate::compare::diff::Hunk;
 use crate::compare::{Counter, RemarkCounts, RemarkList};
 use crate::diagnostic::Located;
 use crate::lesson::{Cue, Goal};
-use crate::manual::{Explanation, Item};
+use crate::manual::{Brief, Explanation, Item};
 use crate::validate::equivalence::{Conclusion, Verdict};
 use crate::views::Shown;
 
@@ -32,6 +33,7 @@ pub enum Reply {
         text: String,
         ty: String,
     },
+    Buffer(Table),
     /// It names its pass if it is one of several.
     Diff {
         pass: Option<String>,
@@ -45,6 +47,12 @@ pub enum Reply {
     },
     /// Passes have left the program as it was.
     Unchanged(RemarkCounts),
+    /// What follows that: the pass's name and what it looks for, if there was one pass, and another that has been seen
+    /// to change this program, if one was found in time.
+    Advice {
+        looks_for: Option<(&'static str, &'static str)>,
+        instead: Option<Suggestion>,
+    },
     /// Whether an edit kept the program's behaviour.
     Edited(Verdict),
     Remarks(RemarkList),
@@ -70,6 +78,9 @@ pub enum Reply {
     },
     Passes(Vec<Item>),
     Explanation(Explanation),
+    Brief(Brief),
+    /// Words that each have a [`Brief`].
+    Words(Vec<&'static str>),
     Lessons(Vec<Item>),
 
     /// Lines of a lesson's text, with code between backticks.
@@ -132,6 +143,13 @@ pub enum Savings {
     NeedsInputs,
     /// The program stops on the user's own inputs.
     RunFails,
+}
+
+#[derive(Serialize)]
+pub struct Suggestion {
+    /// As it is typed after the colon: `gvn`, or `unroll(i, 2)`.
+    pub pass: String,
+    pub summary: &'static str,
 }
 
 #[derive(Serialize)]

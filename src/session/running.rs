@@ -1,12 +1,13 @@
 //! Inputs, and running the program on them.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 
-use super::{Answer, Reply, Session, refuse, reply, say, say_each};
+use super::{Answer, Reply, Session, Table, listed, refuse, reply, say, say_each};
 use crate::compare;
 use crate::diagnostic::{Code, Diagnostic, words};
-use crate::engine::{CacheShape, Executable, Inputs, Notation, Run};
-use crate::ir::{FuncId, Function, Program};
+use crate::engine::{Argument, CacheShape, Executable, Inputs, Notation, Run, Skipping};
+use crate::ir::{Extent, FuncId, Function, Program, Var};
 
 impl Session {
     pub(super) fn entry<'p>(&self, program: &'p Program) -> Result<(FuncId, &'p Function), Diagnostic> {
@@ -51,14 +52,51 @@ impl Session {
         let (id, entry) = self.entry(self.program())?;
         let inputs = self.inputs_and_outputs_for(entry);
         let arguments = inputs.bind(&*self.host, entry)?;
-        let run = Executable::new(self.program()).run(id, arguments, &self.limits, output);
+        let before: Vec<u64> = arguments.iter().map(fingerprint).collect();
+        let mut output = Skipping::new(0, output);
+        let run = Executable::new(self.program()).run(id, arguments, &self.limits, &mut output);
         run.result.clone()?;
         inputs.write_outputs(&*self.host, entry, &run.arguments)?;
-        let mut lines = Vec::from_iter(inputs.outputs.iter().map(|(_, path)| format!("wrote {}", path.display())));
-        if let Some(param) = entry.params.iter().find(|param| param.is_out && inputs.outputs.is_empty()) {
-            lines.push(format!("done; to keep the result, write `:out {}=FILE`", entry.ir[param.var].name));
+        let mut replies = Vec::new();
+        for ((param, argument), before) in entry.params.iter().zip(&run.arguments).zip(before) {
+            let name = &*entry.ir[param.var].name;
+            let holder = if let Argument::SameAs(other) = argument { &run.arguments[*other] } else { argument };
+            if let Some((_, path)) = inputs.outputs.iter().find(|output| output.0 == name) {
+                replies.push(Reply::Message(format!("wrote {}", path.display())));
+            } else if let Argument::Buffer(buffer) = holder
+                && (param.is_out || fingerprint(argument) != before)
+            {
+                replies.push(Reply::Buffer(Table::of(name, buffer)));
+            }
         }
-        say_each(lines)
+        if let Some(param) = entry.params.iter().find(|param| param.is_out && inputs.outputs.is_empty()) {
+            let name = &entry.ir[param.var].name;
+            replies.push(Reply::Message(format!("done; to keep the result, write `:out {name}=FILE`")));
+        }
+        if replies.is_empty() && output.seen == 0 {
+            return say("done, with nothing printed; `:stats` counts what it did");
+        }
+        Ok(replies)
+    }
+
+    /// The commands that would give the function the inputs that it lacks, if simple ones do.
+    pub(super) fn commands_for_inputs(&self, function: &Function) -> Option<String> {
+        let is_set = |name: &str| self.inputs.args.iter().chain(&self.inputs.files).any(|pair| pair.0 == name);
+        let (mut scalars, mut commands) = (String::new(), Vec::new());
+        for param in function.params.iter().filter(|param| param.default.is_none()) {
+            let Var { name, ty, .. } = &function.ir[param.var];
+            match param.shape.as_deref() {
+                _ if is_set(name) => {}
+                None if ty.is_number() => scalars += &format!(" {name}=2"),
+                Some([Extent::Binds(_)]) if !param.is_out => commands.push(format!("`:in {name}=1,2,3`")),
+                Some([Extent::Binds(_), Extent::Binds(_)]) if !param.is_out => {
+                    commands.push(format!("`:in {name}=1,2,3;4,5,6;7,8,9`"));
+                }
+                _ => return None,
+            }
+        }
+        commands.extend((!scalars.is_empty()).then(|| format!("`:arg{scalars}`")));
+        (!commands.is_empty()).then(|| words::list(commands, "and"))
     }
 
     pub(super) fn stats(&mut self) -> Answer {
@@ -98,16 +136,17 @@ impl Session {
             return self.list_inputs();
         }
         let (_, entry) = self.entry(self.program())?;
-        let several = shlex::split(pairs)
-            .filter(|words| words.len() > 1 && words.iter().all(|word| word.find('=').is_some_and(|at| at > 0)));
         let (mut inputs, mut added) = (self.inputs.clone(), Inputs::default());
-        for pair in several.unwrap_or(vec![pairs.into()]) {
+        for pair in split_pairs(pairs) {
             let Some((name, value)) = pair.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {
                 return refuse(
                     format!("`{}` has no `=`", words::excerpt(&pair)),
                     format!("write `:{command} NAME=VALUE`"),
                 );
             };
+            let is_list = command == "in" && listed::is_list(value) && !self.host.exists(&self.as_path(value));
+            let recipe = is_list.then(|| listed::recipe(value, entry, name)).transpose()?;
+            let value = recipe.as_deref().unwrap_or(value);
             for inputs in [&mut inputs, &mut added] {
                 match command {
                     "arg" => replace(&mut inputs.args, name, value, String::from),
@@ -133,6 +172,32 @@ impl Session {
         lines.extend(outputs.iter().map(|(name, path)| format!(":out {name}={}", path.display())));
         if lines.is_empty() { say("no inputs are set") } else { say_each(lines) }
     }
+}
+
+/// Cuts `x=1 y=2`, `x=1, y=2` or `a=1, 2, 3 b=4` before each `NAME=`.
+fn split_pairs(text: &str) -> Vec<String> {
+    let mut pairs: Vec<String> = Vec::new();
+    for word in shlex::split(text).unwrap_or_default() {
+        match pairs.last_mut() {
+            Some(pair) if word.find('=').is_none_or(|at| at == 0) => *pair += &format!(" {word}"),
+            _ => pairs.push(word),
+        }
+    }
+    // A single pair keeps its quotes and spaces, which may be part of a path.
+    if pairs.len() < 2 {
+        vec![text.into()]
+    } else {
+        pairs.iter().map(|pair| pair.trim_end_matches(',').into()).collect()
+    }
+}
+
+/// Tells whether a run has changed a buffer, without a copy of it.
+fn fingerprint(argument: &Argument) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    if let Argument::Buffer(buffer) = argument {
+        hasher.write(&buffer.bytes);
+    }
+    hasher.finish()
 }
 
 fn replace<'a, T>(pairs: &mut Vec<(String, T)>, name: &str, value: &'a str, convert: impl Fn(&'a str) -> T) {

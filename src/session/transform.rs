@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::history::{Origin, Version};
-use super::{Answer, Reply, Savings, Session, refuse};
+use super::{Answer, Reply, Savings, Session};
 use crate::analysis::room;
 use crate::compare::diff::FunctionTexts;
 use crate::compare::{self, RemarkCounts};
@@ -21,65 +21,49 @@ const CHOSEN_STEPS: u64 = 20_000_000;
 /// Passes in a row that make one version.
 #[derive(Default)]
 struct Part {
+    /// The passes, as they were asked for.
+    passes: Vec<String>,
     label: String,
     /// Whether it is the `lower` that the next part needs.
     is_implied: bool,
-    diffs: Vec<Reply>,
+    /// Their diffs, and then what they come to.
+    replies: Vec<Reply>,
     remarks: Vec<Remark>,
     assumptions: Vec<Assumption>,
     /// The program after them, if they changed it.
     result: Option<Program>,
 }
 
+/// What a loop transformation may call each loop: `x`, or `x#1` and `x#2` if there are two.
+pub fn loop_names(program: &Program) -> Vec<String> {
+    let mut counts: BTreeMap<Text, usize> = BTreeMap::new();
+    for function in &program.functions {
+        let renamed = BTreeMap::from_iter(names::clashes(function));
+        walk::for_each_stmt(&function.body, &mut |stmt| {
+            if let StmtKind::For(Loop { var, .. }) = stmt.kind {
+                *counts.entry(renamed.get(&var).unwrap_or(&function.ir[var].name).clone()).or_default() += 1;
+            }
+        });
+    }
+    let forms = |(name, count): (Text, usize)| {
+        (1..=count).map(move |number| if count == 1 { name.to_string() } else { format!("{name}#{number}") })
+    };
+    counts.into_iter().flat_map(forms).collect()
+}
+
 impl Session {
-    /// What a loop transformation may call each loop, for completion: `x`, or `x#1` and `x#2` if there are two.
+    /// For completion.
     pub fn loop_names(&self) -> Vec<String> {
-        let mut counts: BTreeMap<Text, usize> = BTreeMap::new();
-        for function in &self.program().functions {
-            let renamed = BTreeMap::from_iter(names::clashes(function));
-            walk::for_each_stmt(&function.body, &mut |stmt| {
-                if let StmtKind::For(Loop { var, .. }) = stmt.kind {
-                    *counts.entry(renamed.get(&var).unwrap_or(&function.ir[var].name).clone()).or_default() += 1;
-                }
-            });
-        }
-        let forms = |(name, count): (Text, usize)| {
-            (1..=count).map(move |number| if count == 1 { name.to_string() } else { format!("{name}#{number}") })
-        };
-        counts.into_iter().flat_map(forms).collect()
+        loop_names(self.program())
     }
 
     pub(super) fn apply(&mut self, list: &str) -> Answer {
-        let pipeline = Pipeline::parse(list, &mut self.sources)?;
-        pipeline.read_files(&*self.host, &mut self.sources)?;
-        self.transform(&pipeline, &format!(":{list}"))
-    }
-
-    pub(super) fn transform(&mut self, pipeline: &Pipeline, label: &str) -> Answer {
-        if self.program().functions.is_empty() {
-            return refuse(
-                "there is no program yet",
-                "`:load` a file, or type an expression such as `(x*x + 1)*(x*x + y)`",
-            );
-        }
-        room::for_analyses(self.program())?;
-        let parts = self.run_in_parts(pipeline, label)?;
-        // Everything that can fail comes before the first version is added.
-        let (mut summaries, mut before) = (Vec::new(), self.program());
-        for part in &parts {
-            let remarks = RemarkCounts::of(&part.remarks);
-            let Some(after) = &part.result else {
-                summaries.push(Reply::Unchanged(remarks));
-                continue;
-            };
-            let (savings, verdict) = (self.savings(before, after)?, self.quick_check(before, after, &part.assumptions));
-            summaries.push(Reply::Applied { savings, verdict, remarks });
-            before = after;
-        }
+        let (program, list) = (self.history.program(self.history.position()), list.to_string());
+        // Everything that can fail or take long comes before the first version is added.
+        let parts = self.aside(&format!(":{list}"), move |session| session.transform(&program, &list))?;
         let mut replies = Vec::new();
-        for (part, summary) in parts.into_iter().zip(summaries) {
-            replies.extend(part.diffs);
-            replies.push(summary);
+        for part in parts {
+            replies.extend(part.replies);
             let Some(program) = part.result else {
                 self.remarks = part.remarks;
                 continue;
@@ -102,9 +86,33 @@ impl Session {
         Ok(replies)
     }
 
-    /// Runs the passes on a copy. They are one part, unless a `lower` that nobody asked for comes among them.
-    fn run_in_parts(&self, pipeline: &Pipeline, label: &str) -> Result<Vec<Part>, Diagnostic> {
-        let mut program = self.program().clone();
+    /// What the passes make of the program, with all that there is to say about it.
+    fn transform(&mut self, program: &Program, list: &str) -> Result<Vec<Part>, Vec<Diagnostic>> {
+        let pipeline = Pipeline::parse(list, &mut self.sources)?;
+        pipeline.read_files(&*self.host, &mut self.sources)?;
+        if program.functions.is_empty() {
+            let help = "`:load` a file, or type an expression such as `(x*x + 1)*(x*x + y)`";
+            return Err(Diagnostic::error(Code::Command, "there is no program yet").help(help).into());
+        }
+        room::for_analyses(program)?;
+        let mut parts = self.run_in_parts(program.clone(), &pipeline, &format!(":{list}"))?;
+        let mut before = program;
+        for part in &mut parts {
+            let remarks = RemarkCounts::of(&part.remarks);
+            let Some(after) = &part.result else {
+                part.replies.push(Reply::Unchanged(remarks));
+                part.replies.extend(self.what_else(before, &part.passes));
+                continue;
+            };
+            let (savings, verdict) = (self.savings(before, after)?, self.quick_check(before, after, &part.assumptions));
+            part.replies.push(Reply::Applied { savings, verdict, remarks });
+            before = after;
+        }
+        Ok(parts)
+    }
+
+    /// Runs the passes. They are one part, unless a `lower` that nobody asked for comes among them.
+    fn run_in_parts(&self, mut program: Program, pipeline: &Pipeline, label: &str) -> Result<Vec<Part>, Diagnostic> {
         let (mut texts, mut parts) = (FunctionTexts::of(&program), Vec::<Part>::new());
         let options =
             Options { remarks: true, verify: true, interrupt: Some(&self.limits.interrupt), ..Options::default() };
@@ -114,12 +122,13 @@ impl Session {
             }
             let is_alone = pipeline.is_single() && parts.len() == 1 && !outcome.is_implied;
             let part = parts.last_mut().expect("there is a part by now");
-            part.label += &format!("{}{pass}", if part.label.is_empty() { ':' } else { ',' });
+            part.passes.push(pass.into());
+            part.label = format!(":{}", part.passes.join(","));
             part.assumptions.append(&mut outcome.assumptions);
             outcome.add_remarks_to(&mut part.remarks);
             let hunks = texts.advance_to(program);
             if !hunks.is_empty() {
-                part.diffs.push(Reply::Diff { pass: (!is_alone).then(|| pass.into()), hunks });
+                part.replies.push(Reply::Diff { pass: (!is_alone).then(|| pass.into()), hunks });
                 part.result = Some(program.clone());
             }
         })?;

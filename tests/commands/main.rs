@@ -7,6 +7,7 @@ mod common;
 
 mod analyses;
 mod assignments;
+mod beginners;
 mod bench;
 mod cli;
 mod exec;

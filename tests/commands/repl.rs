@@ -91,7 +91,7 @@ fn a_table_has_instructions_only_if_both_runs_do() {
 #[test]
 fn a_failed_input_leaves_no_trace() {
     let done =
-        script("allocate a[int32 * 2]\na[5] = 1\nlet x = nope\n:frob\n:cse(x)\n:load gone.hir\n:show\n:history\n");
+        script("allocate a[int32 * 2]\na[5] = 1\nlet x = nope()\n:frob\n:cse(x)\n:load gone.hir\n:show\n:history\n");
     assert_eq!(done.code, 1);
     assert_eq!(done.stdout, "allocate a[int32 * 2]\n  [0] empty\n* [1] allocate a[int32 * 2]\n");
     assert_eq!(done.stderr.matches("error[").count(), 5);
@@ -208,6 +208,36 @@ mod terminal {
         converse(&mut session, ":apply cse, unroll(co\t2)\r", "(:why)");
         session.send_control('d').unwrap();
         assert!(!session.exp_eof().unwrap().contains("error"));
+    }
+
+    #[test]
+    fn an_unfinished_input_has_its_own_prompt_and_outlives_ctrl_c() {
+        let scratch = Scratch::new();
+        let mut session = start(&scratch);
+        session.send_line("for (i, 1000, 1) {").unwrap();
+        session.exp_string("...> ").unwrap();
+        converse(&mut session, "print(i +\x03", "Up brings it back");
+        converse(&mut session, "\x1b[A 1)\r}\r", "1001");
+        converse(&mut session, "print(1\r:type 1.5\r", "float64");
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn ctrl_c_stops_the_passes_on_one_huge_function() {
+        let scratch = Scratch::new();
+        let line = |n| format!("  for (i, 0, n) {{ s = s + (x*{n} + i)*(x*{n} + i) }}\n");
+        let body = String::from_iter((0..30_000).map(line));
+        scratch
+            .write("huge.hir", format!("func f(x: int32, n: int32) -> int32 {{\n  var s = 0\n{body}  return s\n}}\n"));
+        let mut session = start(&scratch);
+        converse(&mut session, ":load huge.hir\r", "loaded");
+        session.send_line(":opt").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        let pressed = std::time::Instant::now();
+        session.send_control('c').unwrap();
+        session.exp_string("`:opt` was interrupted").unwrap();
+        assert!(pressed.elapsed().as_secs_f64() < 1.0, "{:?}", pressed.elapsed());
+        converse(&mut session, ":history\r", "* [0] load");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The operating system as a [`Host`].
 
+mod aside;
 #[cfg(target_os = "linux")]
 mod census;
 pub mod disk;
@@ -10,13 +11,14 @@ pub mod workspace;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::native::Native;
 use crate::engine::{Argument, Limits};
-use crate::host::{Finished, Host, Process};
+use crate::host::{Finished, Host, Job, Process};
 use crate::ir::{FuncId, Program};
 
 /// A program that is being timed is run again until it has had this long, or this many runs.
@@ -70,6 +72,10 @@ impl Host for System {
 
     fn run(&self, process: &Process) -> io::Result<Finished> {
         process::run(process)
+    }
+
+    fn run_aside(&self, job: Job, interrupt: &AtomicBool) -> Option<Job> {
+        aside::run(job, interrupt)
     }
 
     fn best_time(

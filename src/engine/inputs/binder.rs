@@ -99,6 +99,7 @@ impl<'a> Binder<'a> {
             let random = format!("`{prefix}in {name}=random:{}`", example_size(param));
             let help = match self.inputs.notation {
                 Notation::Directive => format!("pass {random}"),
+                Notation::Command if rank == 1 => format!("pass `:in {name}=1,2,3`, `:in {name}=FILE` or {random}"),
                 _ => format!("pass `{prefix}in {name}=FILE`, or {random}"),
             };
             return self.make_up(param.var, help).map(|()| None);

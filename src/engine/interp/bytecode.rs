@@ -125,6 +125,8 @@ pub enum Service {
     End { buffer: Reg },
     CheckShape { dimension: u16, actual: Reg, expected: Reg },
     Print { line: u32 },
+    /// A `print` of a reference, which ends the run: see [`super::inspect`]. The extents follow `buffer`.
+    Inspect { element: Type, rank: u16, buffer: Reg },
     Mark(Marker),
 }
 

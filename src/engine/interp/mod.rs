@@ -10,6 +10,7 @@ mod compile;
 mod fault;
 mod flow;
 mod heap;
+mod inspect;
 mod machine;
 mod races;
 mod report;

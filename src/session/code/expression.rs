@@ -2,14 +2,13 @@
 
 use std::io::Write;
 
-use super::{blank_main, check_main_is_open, slips};
+use super::{blank_main, check_main_is_open, is_made_of_statements, slips};
 use crate::analysis::{calls::CallGraph, effects};
 use crate::check;
-use crate::diagnostic::{Code, Diagnostic, Source, Span, words};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::engine::Skipping;
 use crate::ir::names::FreshNames;
-use crate::ir::{
-    Body, Effects, ExprId, FuncId, Op, Printed, Program, Stmt, StmtKind, Type, VarId, print, verify, walk,
-};
+use crate::ir::{Body, Effects, ExprId, FuncId, Op, Param, Printed, Program, Stmt, StmtKind, Type, print, verify};
 use crate::session::{Answer, Reply, Session, refuse, say};
 use crate::syntax::tree::{self, Tree};
 
@@ -30,19 +29,41 @@ impl<'a> Typed<'a> {
         (!matches!(tree[expr].kind, tree::ExprKind::Call(list) if is_statement(list))).then_some(typed)
     }
 
+    pub fn text(self) -> &'a str {
+        self.source.slice(self.tree[self.expr].span)
+    }
+
+    pub fn is_name(self) -> bool {
+        matches!(self.tree[self.tree.without_parens(self.expr)].kind, tree::ExprKind::Name)
+    }
+
+    /// Whether it ends as Python's `7 // 2` does.
+    fn seems_to_divide(self) -> bool {
+        let after_slashes = |&comment: &Span| self.source.slice(comment).strip_prefix("//");
+        self.tree.comments.last().and_then(after_slashes).is_some_and(|text| text.trim().parse::<u64>().is_ok())
+    }
+
     /// Checks it at the end of `main`.
     fn place_in(self, mut program: Program) -> Result<InMain, Vec<Diagnostic>> {
         let main = program.find("main").unwrap_or_else(|| {
             program.functions.push(blank_main());
             FuncId(program.functions.len() as u32 - 1)
         });
+        self.place_at_end_of(program, main, true)
+    }
+
+    pub fn place_at_end_of(
+        self,
+        mut program: Program,
+        main: FuncId,
+        free_names: bool,
+    ) -> Result<InMain, Vec<Diagnostic>> {
         let known = program[main].params.len();
-        let expr = check::expression(&mut program, main, (self.source, self.tree, self.expr), None, true)?;
+        let expr = check::expression(&mut program, main, (self.source, self.tree, self.expr), None, free_names)?;
         let function = &program[main];
-        let first_unknown = function.params.get(known).map(|param| param.var);
         let mut uses_main = false;
         function.ir.for_each_use(expr, |var, _| uses_main |= function.ir[var].span.start < self.source.base);
-        Ok(InMain { program, main, expr, first_unknown, uses_main })
+        Ok(InMain { program, main, expr, known, uses_main })
     }
 
     /// Moves it to an empty `main` if it needs nothing from the one that it is in, which may never reach its end.
@@ -57,18 +78,27 @@ impl<'a> Typed<'a> {
 }
 
 /// A checked expression that belongs to `main`, though no statement holds it yet.
-struct InMain {
-    program: Program,
-    main: FuncId,
-    expr: ExprId,
-    /// Unknown names have become parameters.
-    first_unknown: Option<VarId>,
+pub struct InMain {
+    pub program: Program,
+    pub main: FuncId,
+    pub expr: ExprId,
+    /// How many parameters `main` had before unknown names joined them.
+    known: usize,
     /// Whether it uses a name that earlier input bound.
     uses_main: bool,
 }
 
 impl InMain {
-    fn ty(&self) -> Type {
+    fn unknowns(&self) -> &[Param] {
+        &self.program[self.main].params[self.known..]
+    }
+
+    /// The program that prints it last.
+    pub fn showing(&self) -> Program {
+        self.ending_with(StmtKind::Print(vec![Printed::Value(self.expr)]))
+    }
+
+    pub fn ty(&self) -> Type {
         self.program[self.main].ir[self.expr].ty
     }
 
@@ -111,7 +141,7 @@ impl InMain {
 }
 
 /// The reply for a value that a run has printed.
-fn shown_value(printed: &[u8], ty: Type) -> Reply {
+pub fn shown_value(printed: &[u8], ty: Type) -> Reply {
     Reply::Value { text: String::from_utf8_lossy(printed).trim_end_matches('\n').into(), ty: ty.to_string() }
 }
 
@@ -125,41 +155,62 @@ impl Session {
     }
 
     pub(super) fn expression(&mut self, typed: Typed, output: &mut dyn Write) -> Answer {
-        let placed = typed.place_in(self.without_formula()?)?;
-        if let Some(unknown) = placed.first_unknown {
-            self.check_is_no_slip(typed, &placed, unknown)?;
+        if typed.seems_to_divide() {
+            self.note("`//` starts a comment; to divide, write `/`, which rounds integers down".into());
+        }
+        let placed = typed.place_in(self.without_formula()?);
+        if !placed.as_ref().is_ok_and(|placed| placed.unknowns().is_empty())
+            && let Some(answer) = self.after_entry(typed, output)
+        {
+            return answer;
+        }
+        let placed = placed?;
+        if !placed.unknowns().is_empty() {
+            self.check_is_no_slip(typed, &placed)?;
             return self.formula(typed, typed.isolate(placed)?);
         }
         match placed.ty() {
             Type::UNIT => self.statements(typed.source, typed.tree, output),
-            ty if ty.is_ref() => say(format!("a reference: {ty}")),
             _ => self.value(typed, typed.isolate(placed)?, output),
         }
     }
 
     fn value(&mut self, typed: Typed, mut placed: InMain, output: &mut dyn Write) -> Answer {
         let may_write = placed.may_write();
-        let old_body = placed.program[placed.main].body.clone();
-        let mut showing = placed.ending_with(StmtKind::Print(vec![Printed::Value(placed.expr)]));
+        let main = &placed.program[placed.main];
         // If `main` lacks an input, this says which.
-        self.execute(&placed.program, placed.main, &mut std::io::sink())?;
-        let mut printed = Vec::new();
-        self.run_addition(&mut showing, old_body, &mut printed).inspect_err(|_| _ = output.write_all(&printed))?;
-        let replies = vec![shown_value(&printed, placed.ty())];
+        let mut old_output = Skipping::new(usize::MAX, output);
+        self.execute(&placed.program, placed.main, &mut old_output)?;
+        let seen = old_output.seen;
+        let shown = if placed.ty().is_ref() {
+            let arguments = self.inputs_for(main).bind(&*self.host, main)?;
+            self.elements(typed, &placed, arguments, &mut Skipping::new(seen, output))?
+        } else {
+            let mut printed = Vec::new();
+            let run = self.execute(&placed.showing(), placed.main, &mut Skipping::new(seen, &mut printed));
+            run.inspect_err(|_| _ = output.write_all(&printed))?;
+            shown_value(&printed, placed.ty())
+        };
         // What a call stores must still be there for the next input.
         if placed.uses_main && may_write {
             self.commit_typed(placed.into_statement(), typed.source, false);
-        } else if self.history.as_written() != self.history.position() {
-            let (written, current) = (self.history.as_written(), self.history.position());
+        } else {
+            self.note_if_from_before_passes();
+        }
+        Ok(vec![shown])
+    }
+
+    pub(super) fn note_if_from_before_passes(&mut self) {
+        let (written, current) = (self.history.as_written(), self.history.position());
+        if written != current {
             self.note(format!("this is its value in [{written}], from before the passes; `:run` runs [{current}]"));
         }
-        Ok(replies)
     }
 
     /// Whether `main` came from a file or a `func`, and is more than statements that were typed at the prompt.
     fn has_declared_main(&self) -> bool {
         let written = self.written();
-        let is_declared = |main: FuncId| self.file.is_some() || !written[main].is_bare;
+        let is_declared = |main: FuncId| self.file.is_some() || !is_made_of_statements(&written[main]);
         !self.history.current().is_formula && written.find("main").is_some_and(is_declared)
     }
 
@@ -179,6 +230,12 @@ impl Session {
         if !placed.uses_main && self.execute(&program, main, &mut value).is_ok() {
             replies.push(shown_value(&value, ty));
         }
+        if typed.is_name() {
+            let name = typed.text();
+            replies.push(Reply::Message(format!(
+                "`{name}` is new, so it is a parameter; `let {name} = 1` would define it"
+            )));
+        }
         if self.has_declared_main() {
             self.note_that_main_gives_way();
         }
@@ -189,20 +246,24 @@ impl Session {
     /// Fails if the unknown name looks like a misspelt variable, or a command without its colon.
     ///
     /// A name on its own leaves a pass nothing to do, so it is a slip too if it would replace a program.
-    fn check_is_no_slip(&self, typed: Typed, placed: &InMain, unknown: VarId) -> Result<(), Diagnostic> {
-        let function = &placed.program[placed.main];
-        let (name, span) = (&*function.ir[unknown].name, function.ir[unknown].span);
-        let bound = walk::binders(function).into_iter().map(|var| &function.ir[var]);
-        let older = bound.filter(|var| var.span.start < typed.source.base).map(|var| &*var.name);
-        let input = &typed.source.text;
-        let variable = words::did_you_mean(name, older).filter(|_| name.len() > 2);
-        let help = self.forgotten_colon(input).or(variable).or_else(|| slips::misspelt_command(input));
-        let would_replace = !self.history.current().is_formula && !self.program().functions.is_empty();
-        if help.is_none() && !(would_replace && function.ir.is_leaf(placed.expr)) {
-            return Ok(());
+    fn check_is_no_slip(&self, typed: Typed, placed: &InMain) -> Result<(), Diagnostic> {
+        let (function, input) = (&placed.program[placed.main], &typed.source.text);
+        let unknown = &function.ir[placed.unknowns()[0].var];
+        let error = slips::unknown_name(&unknown.name).label(unknown.span, "not defined");
+        if let Some(help) = self.misdirected(input) {
+            return Err(error.help(help));
         }
-        Err(Diagnostic::error(Code::UnknownName, format!("there is no `{name}` here"))
-            .label(span, "not defined")
-            .maybe_help(help))
+        slips::check_spellings(function, placed.unknowns(), false)?;
+        if typed.is_name() {
+            self.check_is_no_function(unknown)?;
+        }
+        let would_replace = !self.history.current().is_formula && !self.program().functions.is_empty();
+        match self.lone_word(input) {
+            Some(help) => Err(error.help(help)),
+            None if would_replace && typed.is_name() => {
+                Err(error.help(format!("`let {} = 1` would define it; `:show` prints the program", unknown.name)))
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -190,6 +190,13 @@ impl<'p> Compiler<'_, 'p> {
     }
 
     fn print(&mut self, items: &'p [Printed], span: Span) {
+        if let [Printed::Value(value)] = *items
+            && self.ir[value].ty.is_ref()
+        {
+            let (rank, buffer) = (self.ir.as_var(value).map_or(0, |var| self.rank(var)), self.operand(value));
+            self.serve(Service::Inspect { element: self.ir[value].ty.element(), rank, buffer }, span);
+            return;
+        }
         let evaluated = items.iter().map(|item| match item {
             Printed::Text(text) => PrintItem::Text(text),
             Printed::Value(value) => PrintItem::Value(self.ir[*value].ty, self.operand(*value)),

@@ -141,6 +141,7 @@ impl<'r> Machine<'r> {
     pub fn run(&mut self, returns: Type) -> Result<(), Fault> {
         loop {
             match self.dispatch() {
+                Pause::Service(Service::Inspect { .. }) => return Ok(()),
                 Pause::Service(service) => {
                     if self.detector.is_some() {
                         self.look_for_races(service)?;

@@ -40,7 +40,7 @@ impl Machine<'_> {
                     return Err(Fault::Shape { dimension, actual, expected });
                 }
             }
-            Service::Mark(_) => {}
+            Service::Mark(_) | Service::Inspect { .. } => {}
             Service::Print { line } => {
                 let items = self.code.print_lines[line as usize].iter().map(|item| match *item {
                     PrintItem::Text(text) => text.to_string(),

@@ -1,0 +1,84 @@
+//! `:help`: the list of commands, or what one word means.
+
+use super::commands::{self, COMMANDS};
+use super::{Answer, Reply, Session, refuse, reply};
+use crate::diagnostic::words;
+use crate::ir::print;
+use crate::manual::{self, Item, Kind};
+use crate::syntax::habits::names;
+use crate::{passes, views};
+
+/// The topics that list the words of one kind.
+const LISTS: [(&str, Kind); 4] =
+    [("statements", Kind::Statement), ("keywords", Kind::Keyword), ("types", Kind::Type), ("built-ins", Kind::BuiltIn)];
+
+/// What may follow `:help`, but for the error codes.
+pub fn topics<'a>() -> impl Iterator<Item = &'a str> {
+    let words = manual::briefs().iter().map(|brief| brief.name.as_str());
+    let commands = COMMANDS.iter().map(|command| command.name());
+    let all = words.chain(commands).chain(views::names()).chain(LISTS.map(|list| list.0)).chain(["operators"]);
+    all.map(|topic| -> &'a str { topic })
+}
+
+impl Session {
+    pub(super) fn help(&self, request: &str) -> Answer {
+        // `help("for")`, `:help select()` and `:help :load` all name a word.
+        let topic = request.trim_start_matches(['(', '"', '\'', '`', ':', ' ']);
+        let topic = topic.split(['(', ')', '"', '\'', '`', ' ']).next().unwrap_or_default();
+        if matches!(topic, "" | "help" | "commands" | "views") {
+            let commands = COMMANDS.iter().map(|command| Item { name: command.usage, summary: command.help }).collect();
+            return reply(Reply::Help { commands, views: views::list() });
+        }
+        let mut replies = self.meanings(topic, request.starts_with(':'));
+        if replies.is_empty() {
+            replies = self.meanings(&topic.to_lowercase(), false);
+        }
+        if !replies.is_empty() {
+            return Ok(replies);
+        }
+        let is_own = self.names().iter().any(|name| name == topic);
+        let own = is_own.then(|| format!("it is a name in your program; `:type {topic}` gives its type"));
+        let foreign = names::foreign_type(topic).map(|ty| format!("here that type is `{ty}`"));
+        let habit = || commands::habit(topic).map(String::from).or_else(|| names::function_suggestion(topic));
+        let help = own.or(foreign).or_else(habit).or_else(|| words::did_you_mean(topic, topics()));
+        let lists = "`:help` lists the commands; try also `:help statements`, `:help built-ins` or `:passes`";
+        refuse(format!("there is no help on `{}`", words::excerpt(topic)), help.unwrap_or(lists.into()))
+    }
+
+    /// All that the word means: `in` is a keyword and a command, and `ssa` a pass and a view.
+    fn meanings(&self, word: &str, is_command: bool) -> Vec<Reply> {
+        let mut replies = Vec::new();
+        if let Some(id) = self.program().find(word).filter(|_| !is_command) {
+            replies.push(Reply::Message(print::Context::of(self.program()).signature(&self.program()[id])));
+        }
+        match manual::brief(word) {
+            Some(brief) if brief.kind != Kind::Pass && !is_command => replies.push(Reply::Brief(brief)),
+            _ => replies.extend(manual::explain(word).ok().map(Reply::Explanation)),
+        }
+        if let Some(command) = COMMANDS.iter().find(|command| command.name() == commands::split(word).0) {
+            replies.push(Reply::Message(format!(":{}  {}", command.usage, command.help)));
+        }
+        if let Some(view) = views::list().into_iter().find(|view| view.name == word) {
+            replies.push(Reply::Message(format!(":show {}  {}", view.name, view.summary)));
+        }
+        if let Some(&(_, kind)) = LISTS.iter().find(|list| list.0 == word) {
+            let listed = manual::briefs().iter().filter(|brief| brief.kind == kind);
+            replies.push(Reply::Words(listed.map(|brief| brief.name.as_str()).collect()));
+        }
+        if word == "operators" || word.chars().all(|c| "+-*/%<>=!&|^~".contains(c)) {
+            replies.push(Reply::Explanation(manual::operators()));
+        }
+        if word == "passes" {
+            replies.push(Reply::Passes(manual::pass_list()));
+        }
+        replies
+    }
+
+    /// A word of the language has no long text, so it gets its short one.
+    pub(super) fn explain(&self, topic: &str) -> Answer {
+        match manual::brief(topic).filter(|_| passes::find(topic).is_none()) {
+            Some(brief) => reply(Reply::Brief(brief)),
+            None => reply(Reply::Explanation(manual::explain(topic)?)),
+        }
+    }
+}
