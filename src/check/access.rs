@@ -93,7 +93,8 @@ impl Checker<'_> {
         let ExprKind::Index(list) = self.tree[base].kind else { return Some(()) };
         let (name, inner) = self.tree.split(list);
         let name = self.text(self.tree[name].span);
-        if self.scope.get(name).flatten().is_none_or(|var| self.ir[var].ty.refs > 1) {
+        // A free name will become a buffer of numbers.
+        if self.scope.get(name).flatten().map_or(self.free_names.is_none(), |var| self.ir[var].ty.refs > 1) {
             return Some(());
         }
         let indices = words::joined(

@@ -102,7 +102,11 @@ impl Session {
         let mut program = check::extend_with(start, source, tree, free_names)
             .map_err(|errors| Vec::from_iter(errors.into_iter().map(explain)))?;
         let main = program.find("main").expect("statements make a `main`");
-        replies.extend(self.new_parameters(&program, main, known)?);
+        if let Some(news) = self.new_parameters(&program, main, known)? {
+            replies.push(news);
+            let quoted = slips::forgotten_quotes(&source.text);
+            replies.extend(quoted.map(|code| Reply::Message(format!("if you meant text, `:undo` and write `{code}`"))));
+        }
         if !self.run_addition(&mut program, old_body, output)? {
             replies.push(Reply::Message(match self.commands_for_inputs(&program[main]) {
                 Some(commands) => format!("added, but not run: set inputs such as {commands}, then `:run`"),

@@ -162,6 +162,9 @@ impl Session {
             "" if needs_argument => {
                 refuse(format!("`:{name}` needs an argument"), format!("write `:{}`", command.usage))
             }
+            rest if name == "run" && rest.contains('=') => {
+                refuse("`:run` takes no argument", "set inputs first, with `:arg x=3` or `:in a=1,2,3`")
+            }
             rest if !rest.is_empty() && command.argument == Completion::None => {
                 refuse(format!("`:{name}` takes no argument"), format!("write just `:{name}`"))
             }

@@ -12,6 +12,18 @@ use crate::{passes, views};
 const LISTS: [(&str, Kind); 4] =
     [("statements", Kind::Statement), ("keywords", Kind::Keyword), ("types", Kind::Type), ("built-ins", Kind::BuiltIn)];
 
+/// What other languages call things, and the words that explain them here.
+const SYNONYMS: [(&str, &str); 8] = [
+    ("loop loops", "for while"),
+    ("array arrays list buffer buffers", "allocate new"),
+    ("function functions def fn", "func"),
+    ("variable variables assignment", "let var"),
+    ("string strings", "print"),
+    ("vector vectors", "int32x4 ramp"),
+    ("pointer pointers reference references", "ref"),
+    ("label labels block blocks", "goto phi"),
+];
+
 /// What may follow `:help`, but for the error codes.
 pub fn topics<'a>() -> impl Iterator<Item = &'a str> {
     let words = manual::briefs().iter().map(|brief| brief.name.as_str());
@@ -64,6 +76,9 @@ impl Session {
         if let Some(&(_, kind)) = LISTS.iter().find(|list| list.0 == word) {
             let listed = manual::briefs().iter().filter(|brief| brief.kind == kind);
             replies.push(Reply::Words(listed.map(|brief| brief.name.as_str()).collect()));
+        }
+        if let Some((_, ours)) = SYNONYMS.iter().find(|(theirs, _)| theirs.split(' ').any(|other| other == word)) {
+            replies.extend(ours.split(' ').filter_map(manual::brief).map(Reply::Brief));
         }
         if word == "operators" || word.chars().all(|c| "+-*/%<>=!&|^~".contains(c)) {
             replies.push(Reply::Explanation(manual::operators()));

@@ -195,7 +195,7 @@ fn a_saved_session_replays_without_its_failures_or_its_editor() {
     scratch.write("my start.hir", "func f(x: int32) {\n  print(x*x + x*x)\n}\n");
     scratch.write("edited.hir", "/*\nEND\n:quit\n*/\nfunc f(x: int32) {\n  print(x*x*2)\n}\n");
     let typed =
-        "// Share it.\n:cse\n:frob\nlet y = nope\n:edit\n:arg x=3\n:script talk.repl\n:run\n:script talk.repl\n";
+        "// Share it.\n:cse\n:frob\nlet y = nope()\n:edit\n:arg x=3\n:script talk.repl\n:run\n:script talk.repl\n";
     let stdin = std::fs::File::open(scratch.path(scratch.write("typed", typed))).unwrap();
     scratch.command(&["repl", "my start.hir"]).env("EDITOR", "cp edited.hir").stdin(stdin).output().unwrap();
     let script = String::from_utf8(scratch.read("talk.repl")).unwrap();

@@ -44,7 +44,7 @@ impl Session {
         if is_code && !name.ends_with("cout") || self.has_name(name) {
             return None;
         }
-        if name == "quit" {
+        if ["quit", "exit"].iter().any(|word| name.eq_ignore_ascii_case(word)) {
             return Some("to leave, type `:quit` or `:q`, or press Ctrl-D".into());
         }
         if COMMANDS.iter().any(|command| command.name() == name) || passes::find(name).is_some() {
@@ -115,9 +115,17 @@ pub fn lead_on(input: &str, errors: &mut [Diagnostic]) {
         }
         Some(Code::Syntax) => how_to_write(first_word)
             .unwrap_or("`:help statements` and `:help operators` say what can be written".into()),
+        Some(Code::ArgumentCount) if let Some(usage) = how_to_write(first_word) => usage,
         Some(code) => format!("`:explain {code}` says more"),
     };
     *error = error.clone().help(help);
+}
+
+/// The input with its quotes, if it is like `print(hello)`.
+pub fn forgotten_quotes(input: &str) -> Option<String> {
+    let text = input.trim().strip_prefix("print(")?.strip_suffix(')')?;
+    let is_prose = text.split(", ").all(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
+    is_prose.then(|| format!("print(\"{}\")", words::excerpt(text)))
 }
 
 pub fn unknown_name(name: &str) -> Diagnostic {
