@@ -7,6 +7,7 @@ use super::{Answer, Reply, Session, Table, listed, refuse, reply, say, say_each}
 use crate::compare;
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::engine::{Argument, CacheShape, Executable, Inputs, Notation, Run, Skipping};
+use crate::host::shell;
 use crate::ir::{Extent, FuncId, Function, Program, Var};
 
 impl Session {
@@ -177,7 +178,7 @@ impl Session {
 /// Cuts `x=1 y=2`, `x=1, y=2` or `a=1, 2, 3 b=4` before each `NAME=`.
 fn split_pairs(text: &str) -> Vec<String> {
     let mut pairs: Vec<String> = Vec::new();
-    for word in shlex::split(text).unwrap_or_default() {
+    for word in shell::split(text).unwrap_or_default() {
         match pairs.last_mut() {
             Some(pair) if word.find('=').is_none_or(|at| at == 0) => *pair += &format!(" {word}"),
             _ => pairs.push(word),
