@@ -3,6 +3,7 @@
 
 mod expression;
 mod looking;
+mod placing;
 mod slips;
 
 use std::io::Write;
@@ -16,7 +17,7 @@ use crate::engine::Skipping;
 use crate::ir::{Body, Form, FuncId, Function, Program, equal, print, verify};
 use crate::syntax::tree::{self, Tree};
 use crate::{check, syntax};
-use expression::Typed;
+use placing::Typed;
 pub use slips::lead_on;
 
 impl Session {

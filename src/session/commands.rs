@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::help::{habit, how_to_apply};
 use super::{Answer, Reply, Session, refuse, reply, say};
 use crate::compare::{RemarkList, diff};
 use crate::diagnostic::{Code, Diagnostic, Sources, words};
@@ -10,7 +11,7 @@ use crate::engine::Inputs;
 use crate::host::shell;
 use crate::ir::Program;
 use crate::manual;
-use crate::passes::{self, Pass, Pipeline};
+use crate::passes::{self, Pipeline};
 use crate::views::{self, Style};
 
 /// What follows a command, as far as completion needs to know.
@@ -92,28 +93,6 @@ pub const COMMANDS: &[Command] = &[
     command("help [WORD]", "this list; or a pass, a statement, a type or a built-in", Completion::Word, |session, word, _| session.help(word)),
     command("quit", "leave; so does Ctrl-D", Completion::None, |_, _, _| reply(Reply::Quit)),
 ];
-
-/// What to do here instead of typing a word that other prompts take. In `habits.txt`, a word that could well be a
-/// variable has a colon, and counts only with it.
-pub fn habit(word: &str) -> Option<&'static str> {
-    let mut habits = include_str!("habits.txt").lines().filter_map(|line| line.split_once(" = "));
-    let is_meant = |listed: &str| listed == word || Some(listed) == word.strip_prefix(':');
-    habits.find(|(words, _)| words.split(' ').any(is_meant)).map(|(_, advice)| advice)
-}
-
-/// The advice for a pass that is followed by words, as a shell's command would be.
-fn how_to_apply(pass: &Pass, words: &str) -> String {
-    let items: Vec<&str> = words.split([' ', ',']).filter(|item| !item.is_empty()).collect();
-    if items.iter().all(|item| passes::find(item).is_some()) {
-        format!("put commas between passes: `:{},{}`", pass.name, items.join(","))
-    } else if pass.usage.contains(&pass.name) {
-        format!("`:{}` works on the whole program: type the code first, or `:load` it", pass.name)
-    } else if pass.usage[0].contains("(LOOP") {
-        format!("write `:{}({})`", pass.name, words::excerpt(&items.join(", ")))
-    } else {
-        format!("write `:{}({})`", pass.name, words::excerpt(words))
-    }
-}
 
 /// Suggests the command or pass that `name` may be a slip for.
 pub fn did_you_mean(name: &str) -> Option<String> {

@@ -1,12 +1,13 @@
-//! `:help`: the list of commands, or what one word means.
+//! `:help`: the list of commands, or what one word means; and the way from other prompts' habits to this one.
 
 use super::commands::{self, COMMANDS};
 use super::{Answer, Reply, Session, refuse, reply};
 use crate::diagnostic::words;
 use crate::ir::print;
 use crate::manual::{self, Item, Kind};
+use crate::passes::{self, Pass};
 use crate::syntax::habits::names;
-use crate::{passes, views};
+use crate::views;
 
 /// The topics that list the words of one kind.
 const LISTS: [(&str, Kind); 4] =
@@ -32,6 +33,28 @@ pub fn topics<'a>() -> impl Iterator<Item = &'a str> {
     all.map(|topic| -> &'a str { topic })
 }
 
+/// What to do here instead of typing a word that other prompts take. In `habits.txt`, a word that could well be a
+/// variable has a colon, and counts only with it.
+pub fn habit(word: &str) -> Option<&'static str> {
+    let mut habits = include_str!("habits.txt").lines().filter_map(|line| line.split_once(" = "));
+    let is_meant = |listed: &str| listed == word || Some(listed) == word.strip_prefix(':');
+    habits.find(|(words, _)| words.split(' ').any(is_meant)).map(|(_, advice)| advice)
+}
+
+/// The advice for a pass that is followed by words, as a shell's command would be.
+pub fn how_to_apply(pass: &Pass, words: &str) -> String {
+    let items: Vec<&str> = words.split([' ', ',']).filter(|item| !item.is_empty()).collect();
+    if items.iter().all(|item| passes::find(item).is_some()) {
+        format!("put commas between passes: `:{},{}`", pass.name, items.join(","))
+    } else if pass.usage.contains(&pass.name) {
+        format!("`:{}` works on the whole program: type the code first, or `:load` it", pass.name)
+    } else if pass.usage[0].contains("(LOOP") {
+        format!("write `:{}({})`", pass.name, words::excerpt(&items.join(", ")))
+    } else {
+        format!("write `:{}({})`", pass.name, words::excerpt(words))
+    }
+}
+
 impl Session {
     pub(super) fn help(&self, request: &str) -> Answer {
         // `help("for")`, `:help select()` and `:help :load` all name a word.
@@ -51,7 +74,7 @@ impl Session {
         let is_own = self.names().iter().any(|name| name == topic);
         let own = is_own.then(|| format!("it is a name in your program; `:type {topic}` gives its type"));
         let foreign = names::foreign_type(topic).map(|ty| format!("here that type is `{ty}`"));
-        let habit = || commands::habit(topic).map(String::from).or_else(|| names::function_suggestion(topic));
+        let habit = || habit(topic).map(String::from).or_else(|| names::function_suggestion(topic));
         let help = own.or(foreign).or_else(habit).or_else(|| words::did_you_mean(topic, topics()));
         let lists = "`:help` lists the commands; try also `:help statements`, `:help built-ins` or `:passes`";
         refuse(format!("there is no help on `{}`", words::excerpt(topic)), help.unwrap_or(lists.into()))

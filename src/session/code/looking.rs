@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::expression::{InMain, Typed, shown_value};
+use super::expression::shown_value;
+use super::placing::{InMain, Typed};
 use crate::diagnostic::{Diagnostic, words};
 use crate::engine::{Argument, Executable};
 use crate::ir::{Body, FuncId, Function, Program, Type};

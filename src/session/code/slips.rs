@@ -4,8 +4,8 @@ use crate::diagnostic::{Code, Diagnostic, words};
 use crate::ir::{Function, Param, Var, VarKind, walk};
 use crate::manual::{self, Kind};
 use crate::passes;
-use crate::session::Session;
 use crate::session::commands::{self, COMMANDS};
+use crate::session::{Session, help};
 
 impl Session {
     fn has_name(&self, name: &str) -> bool {
@@ -50,7 +50,7 @@ impl Session {
         if COMMANDS.iter().any(|command| command.name() == name) || passes::find(name).is_some() {
             return Some(format!("commands start with a colon: `:{}`", words::excerpt(input)));
         }
-        commands::habit(name).map(String::from)
+        help::habit(name).map(String::from)
     }
 
     /// The advice for an unknown word on its own, if it is a word of the language, or nearly a command.
