@@ -46,6 +46,8 @@ mod manual;
 mod marking;
 mod memory;
 mod passes;
+#[cfg(feature = "web")]
+mod playground;
 mod report;
 mod service;
 mod session;

@@ -31,7 +31,7 @@ pub fn file(host: &dyn Host, path: &Path, hints: &Hints, sources: &mut Sources) 
     text(&name, files::read_text(host, path)?, hints, sources)
 }
 
-fn text(name: &str, text: String, hints: &Hints, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
+pub fn text(name: &str, text: String, hints: &Hints, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
     let form = form_of(name, &text);
     let source = sources.add(name, text)?;
     let (program, warnings) = match form {

@@ -5,7 +5,6 @@ mod assignment;
 mod autograder;
 mod bench;
 mod drafts;
-mod draw;
 mod editor;
 mod equiv;
 mod examples;

@@ -11,7 +11,6 @@ use rustyline::{CompletionType, Config, Editor};
 use super::Status;
 use super::args::DumpArgs;
 use super::drafts::{self, Drafts};
-use super::draw;
 use super::editor::{self, Assistant};
 use super::playback::Playback;
 use super::prompt::{self, Entry};
@@ -21,7 +20,7 @@ use super::terminal::{Output, inform};
 use crate::diagnostic::{Code, Diagnostic, Sources, render};
 use crate::engine::Limits;
 use crate::files;
-use crate::session::{self, Reply, Session};
+use crate::session::{self, Reply, Session, draw};
 
 const LINES_AT_ONCE: usize = 200;
 

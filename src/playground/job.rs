@@ -138,7 +138,8 @@ impl Trace {
         for param in function.params.iter().filter(|param| param.shape.is_some()) {
             let (var, rank) = (&function.ir[param.var], param.extents().len());
             let holds_pixels = matches!(var.ty.scalar, Scalar::U8 | Scalar::U16);
-            buffers.push(json!({ "name": &*var.name, "rank": rank, "isOut": param.is_out, "holdsPixels": holds_pixels }));
+            buffers
+                .push(json!({ "name": &*var.name, "rank": rank, "isOut": param.is_out, "holdsPixels": holds_pixels }));
         }
         buffers
     }

@@ -9,6 +9,7 @@ mod aside;
 mod checking;
 mod code;
 mod commands;
+pub mod draw;
 mod editing;
 mod exercise;
 mod help;

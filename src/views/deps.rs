@@ -18,10 +18,11 @@ pub fn view(subject: &Subject) -> Picture {
             picture.lines.push(format!("  not analysed: it has more than {MOST_ACCESSES} accesses"));
             continue;
         }
-        let nodes = nest
-            .accesses
-            .iter()
-            .map(|access| Node { lines: vec![describe(subject, access)], is_dashed: !access.writes, spans: vec![access.span] });
+        let nodes = nest.accesses.iter().map(|access| Node {
+            lines: vec![describe(subject, access)],
+            is_dashed: !access.writes,
+            spans: vec![access.span],
+        });
         let mut graph = Graph { title, nodes: nodes.collect(), edges: vec![] };
         list(subject, &nest, &mut picture.lines, &mut graph.edges);
         picture.graphs.push(graph);

@@ -1,6 +1,4 @@
-//! `irlang report` and `:report`: what the page holds, and what a browser makes of it.
-
-use std::process::Command;
+//! `irlang report` and `:report`: what the page holds. `web/tests/report.spec.ts` tries it in a browser.
 
 use serde_json::{Value, json};
 
@@ -21,49 +19,37 @@ fn each(list: &Value, pointer: &str) -> Value {
 }
 
 #[test]
-fn a_reader_can_use_the_page_and_the_programs_text_stays_text() {
-    if !common::has_program("chromium") {
-        return;
-    }
+fn no_text_of_a_program_can_end_the_data() {
     let scratch = Scratch::new();
-    let file = scratch.write("program.hir", include_str!("../report/page.hir"));
-    let passes = "licm,inline,cse,early-free";
-    let page = scratch.expect(0, &["report", file, "-p", passes, "--in", "picture=random:6x4", "-o", "-"]).stdout;
-    scratch.write("page.html", format!("{page}<script>{}</script>", include_str!("../report/reader.js")));
+    let file = scratch.write("a&b.hir", include_str!("../report/page.hir"));
+    let page = scratch.expect(0, &["report", file, "-p", "licm", "-o", "-"]).stdout;
+    assert!(!page.contains("window.ran = true</script>") && page.contains("<title>a&#38;b.hir"));
+    assert_eq!(json_in(page.as_bytes(), "data")["texts"][0], "// </script><script>window.ran = true</script><!--");
+}
 
-    let mut chromium = Command::new("chromium");
-    chromium.args(["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]);
-    chromium.args(["--disable-component-update", "--disable-sync", "--virtual-time-budget=20000", "--dump-dom"]);
-    // Chromium has no sandbox for root, and will not start without being told so.
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&scratch.path("page.html").metadata().unwrap()) == 0 {
-        chromium.arg("--no-sandbox");
-    }
-    chromium.arg(format!("--user-data-dir={}", scratch.path("profile").display()));
-    let output = chromium.arg(format!("file://{}#1/code", scratch.path("page.html").display())).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+#[test]
+fn a_large_picture_is_shrunk_for_the_runs_and_the_reader_is_told() {
+    let scratch = Scratch::new();
+    let program = "func main(a: uint8[w, h]) {\n  for (x, 0, w) {\n    print(a[x, 0] + a[x, 0])\n  }\n}\n";
+    scratch.write("a.pgm", [&b"P5 3200 2100 255\n"[..], &vec![7; 3200 * 2100]].concat());
+    let args = [scratch.write("a.hir", program), "-p", "cse", "--in", "a=a.pgm"];
+    let done = scratch.expect(0, &[&["report", "-o", "a.html"], &args[..]].concat());
+    assert_mentions(&done.stderr, &["the 3200 × 2100 picture shrunk to 800 × 525", "--max-steps"]);
+    let data = json_in(&scratch.read("a.html"), "data");
+    assert_eq!(each(&data["steps"][1]["savings"], "/old"), json!([1600]));
+    assert_eq!(data["images"][0]["caption"], "800 × 525, uint8");
+}
 
-    let wanted = json!({
-        "errors": [],
-        "opensAt": ["licm"],
-        "folded": ["inline"],
-        "verdict": ["✓ tested: no difference on N inputs"],
-        "lit": [r#"let t0 = a*a"#, r#"first[i] = i + a*a // é <img src=x onerror="window.ran = true">"#],
-        "litSource": ["5", "a*a"],
-        "marked": ["t0"],
-        "remarkUnder": "let t0 = a*a",
-        "runs": ["100", "24"],
-        "comment": "// </script><script>window.ran = true</script><!--",
-        "keys": ["#3/code", "#2/code", "#3/code", "#3/cfg"],
-        "graphText": r#"print("é</text></svg><i>&amp;", first[…"#,
-        "memory": ["before: at most 600 bytes", "after: at most 400 bytes"],
-        "counters": ["", "ops", "multiplies", "peak_bytes", "0input", "1licm", "3cse", "4early-free"],
-        "images": [[6, 4], [6, 4]],
-        "papers": ["rgb(20, 23, 28)", "rgb(255, 255, 255)"],
-        "injected": 0,
-        "fetched": 0,
-    });
-    assert_eq!(json_in(&output.stdout, "seen"), wanted);
+#[test]
+fn a_dataflow_view_has_the_sets_of_each_round() {
+    let scratch = Scratch::new();
+    let program = "func f(n: int32) -> int32 {\nentry:\n  goto head\nhead:\n  if (n > 0) goto body else goto done\n\
+                   body:\n  goto head\ndone:\n  return 0\n}\n";
+    let data = data(&scratch, &[scratch.write("a.hir", program), "-p", "inline"]);
+    let rounds = &data["versions"][0]["views"]["live-steps"]["graphs"][0]["rounds"];
+    let body = rounds["order"].as_array().unwrap().iter().position(|block| block == 2).unwrap();
+    let sets = json!([["nothing", "nothing"], ["nothing", "nothing"], ["n", "n"], ["n", "n"]]);
+    assert_eq!(each(&rounds["sets"], &format!("/{body}")), sets);
 }
 
 #[test]
@@ -83,7 +69,7 @@ fn hoisted_statements_move_and_their_loop_stays() {
     let data = data(&scratch, &[scratch.write("a.hir", program), "-p", "licm"]);
     let text = |version: usize, entry: &Value| {
         let number = &data["versions"][version]["entries"][entry.as_u64()? as usize][0];
-        data["texts"][number.as_u64()? as usize][0].as_str()
+        data["texts"][number.as_u64()? as usize].as_str()
     };
     let changed = data["steps"][1]["rows"].as_array().unwrap().iter().filter(|row| row.is_array());
     let changed: Vec<&str> = changed.flat_map(|row| [text(0, &row[0]), text(1, &row[1])]).flatten().collect();
@@ -123,10 +109,11 @@ fn the_repl_reports_its_history() {
 #[test]
 fn what_is_too_large_is_left_out_and_the_page_says_so() {
     let scratch = Scratch::new();
-    let program = format!("var n = 0\nwhile (true) {{\n{}}}\n", "if (n > 0) { n = n - 1 }\n".repeat(40));
+    let program = format!("var n = 0\nwhile (true) {{\n{}}}\n", "if (n > 0) { n = n - 1 }\n".repeat(1100));
     let data = data(&scratch, &[scratch.write("a.hir", program), "-p", "inline", "--max-steps", "1000"]);
     assert_mentions(data["versions"][0]["noRun"].as_str().unwrap(), &["more than 1,000 steps"]);
-    assert_mentions(data["versions"][0]["graphs"]["cfg"][0].as_str().unwrap(), &["at most 60 are drawn"]);
+    assert_mentions(data["versions"][0]["views"]["cfg"]["note"].as_str().unwrap(), &["at most 2,000 blocks are drawn"]);
+    assert_mentions(data["versions"][0]["views"]["live"]["note"].as_str().unwrap(), &["`irlang show live`"]);
 }
 
 #[test]
@@ -149,7 +136,7 @@ fn blocks_are_listed_with_the_count_of_each_statement() {
     let data = data(&scratch, &[file, "-p", "lvn"]);
     assert_eq!(each(&data["steps"], "/label"), json!(["input", "lower", "lvn"]));
     let count_of = |text: &str| {
-        let reads_so = |entry: &&Value| data["texts"][entry[0].as_u64().unwrap() as usize][0] == text;
+        let reads_so = |entry: &&Value| data["texts"][entry[0].as_u64().unwrap() as usize] == text;
         data["versions"][2]["entries"].as_array().unwrap().iter().find(reads_so).expect(text)[4].clone()
     };
     let lines = ["i.head:", "if (t0) goto i.body else goto i.done", "// twice", "i = i + 1", "return"];

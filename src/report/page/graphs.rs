@@ -31,7 +31,9 @@ pub(super) fn for_report(program: &Program, entry: Option<FuncId>, lines: usize,
                 describe(&name, program, entry, sources)
             } else {
                 let (lines, command) = (words::count(SHORT_PROGRAM, "line"), name.replace(STEPS, " --steps"));
-                refusal(format!("A report has this view only for programs of up to {lines}. `irlang show {command}` prints it."))
+                refusal(format!(
+                    "A report has this view only for programs of up to {lines}. `irlang show {command}` prints it."
+                ))
             };
             all.insert(name, value);
         }
@@ -44,9 +46,19 @@ pub fn describe(name: &str, program: &Program, entry: Option<FuncId>, sources: &
     let (name, style) = name.strip_suffix(STEPS).map_or((name, Style::Text), |name| (name, Style::Steps));
     let blocks = |id: FuncId| Cfg::of(&program[id]).blocks.len();
     let only = entry.filter(|_| program.ids().map(blocks).sum::<usize>() > limits::PAGE_BLOCKS);
-    let too_many = || format!("at most {} are drawn. `irlang show {name}` lists them all.", words::count(limits::PAGE_BLOCKS, "block"));
+    let too_many = || {
+        format!(
+            "at most {} are drawn. `irlang show {name}` lists them all.",
+            words::count(limits::PAGE_BLOCKS, "block")
+        )
+    };
     if let Some(id) = only.filter(|&id| blocks(id) > limits::PAGE_BLOCKS) {
-        return refusal(format!("`{}` has {}, and {}", program[id].name, words::count(blocks(id), "block"), too_many()));
+        return refusal(format!(
+            "`{}` has {}, and {}",
+            program[id].name,
+            words::count(blocks(id), "block"),
+            too_many()
+        ));
     }
     let shown: Result<Shown, Diagnostic> = views::find(name).and_then(|view| view.show(program, only, style, sources));
     match shown {

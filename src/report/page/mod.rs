@@ -134,7 +134,8 @@ impl ReportRequest<'_> {
 
 /// The whole report, and its web page.
 pub fn write(request: &ReportRequest) -> Result<(Report, String), Diagnostic> {
-    let report = describe(request, Detail { has_runs: true, largest_picture: limits::REPORTED_PICTURE, has_graphs: true })?;
+    let report =
+        describe(request, Detail { has_runs: true, largest_picture: limits::REPORTED_PICTURE, has_graphs: true })?;
     let page = html::page(request.host, request.title, &report.data)?;
     Ok((report, page))
 }

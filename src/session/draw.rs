@@ -1,4 +1,4 @@
-//! The session's replies as a terminal shows them.
+//! The session's replies as coloured text, for the terminal and for the playground's console.
 
 mod table;
 
