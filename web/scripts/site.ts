@@ -53,7 +53,7 @@ await build({
   entryPoints: { page: "src/playground/main.tsx", worker: "src/worker/main.ts" },
   format: "esm",
   splitting: true,
-  loader: { ".py": "text" },
+  loader: { ".py": "text", ".png": "base64" },
   plugins: [
     supply({
       "irlang:examples": textsIn("examples", /\.(hir|stmt|rules|py)$/, "examples/"),

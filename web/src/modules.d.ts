@@ -30,4 +30,10 @@ declare module "*.py" {
   export default text;
 }
 
+/** In base 64. */
+declare module "*.png" {
+  const data: string;
+  export default data;
+}
+
 declare module "*.css";

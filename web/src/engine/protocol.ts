@@ -79,14 +79,16 @@ export interface LessonPage {
 
 /** The replies that the page draws itself. It shows any other as a terminal would. */
 export type Reply = { text: Styled } & (
-  | { kind: "printed" | "prose" | "lesson_code" | "not_yet"; data: string }
+  | { kind: "printed"; data: string }
+  | { kind: "prose"; data: string }
+  | { kind: "lesson_code"; data: string }
   | { kind: "view"; data: Analysis | null }
   | { kind: "page"; data: LessonPage }
   | { kind: "guidance"; data: { remark: string; cue: Cue } }
   | { kind: "cue"; data: Cue }
   | { kind: "edit"; data: { number: number; text: string } }
   | { kind: "dropped"; data: { reason: string; text: string } }
-  | { kind: "errors" | "solved" | "quit" | "message" }
+  | { kind: "errors" | "solved" | "quit" }
 );
 
 export interface Trial {

@@ -1,4 +1,6 @@
 // The world outside the engine: files, the clock and Python. `src/playground/host.rs` calls these functions.
+import picture from "../../../examples/picture.png";
+import { fromBase64 } from "../common/bytes";
 import { builtInFiles } from "../engine/examples";
 import type { Files } from "../engine/protocol";
 import type { Python } from "./python";
@@ -8,13 +10,15 @@ declare class FileReaderSync {
   readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
 
+const PICTURES = { "examples/picture.png": new Blob([fromBase64(picture)]) };
+
 let files = new Map<string, string | Blob>();
 let written = new Map<string, Blob>();
 let python: Python | null = null;
 let panic = "";
 
 export function beginCall(ownFiles: Files, pythonToUse: Python | null): void {
-  files = new Map(Object.entries({ ...builtInFiles, ...ownFiles }));
+  files = new Map(Object.entries({ ...builtInFiles, ...PICTURES, ...ownFiles }));
   written = new Map();
   python = pythonToUse;
   python?.takeScripts(files);

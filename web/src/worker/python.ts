@@ -19,9 +19,10 @@ async function load(): Promise<Python> {
   const { loadPyodide } = (await import(`${indexURL}pyodide.mjs`)) as typeof Pyodide;
   // A pass has no need of the browser, so `import js` finds nothing.
   const pyodide = await loadPyodide({ indexURL, jsglobals: {}, env: { PYTHONPATH: LIBRARY_FOLDER } });
-  pyodide.FS.mkdirTree(`${LIBRARY_FOLDER}/irlang`);
-  for (const [name, text] of Object.entries(library)) pyodide.FS.writeFile(`${LIBRARY_FOLDER}/irlang/${name}`, text);
-  pyodide.globals.set("ask_engine", answerPython);
+  const disk = pyodide.FS as { mkdirTree(path: string): void; writeFile(path: string, text: string): void };
+  disk.mkdirTree(`${LIBRARY_FOLDER}/irlang`);
+  for (const [name, text] of Object.entries(library)) disk.writeFile(`${LIBRARY_FOLDER}/irlang/${name}`, text);
+  pyodide.registerJsModule("page", { ask_engine: answerPython });
   pyodide.runPython(runner, { filename: `${LIBRARY_FOLDER}/runner.py` });
   const [takeScripts, run] = ["take_scripts", "run"].map(
     (name) => pyodide.runPython(name) as (...texts: string[]) => string,

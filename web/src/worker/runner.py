@@ -13,12 +13,13 @@ from pathlib import Path
 
 import irlang.engine
 import irlang.serving
+from page import ask_engine  # type: ignore[import-not-found]
 
 FOLDER = Path("/scripts")
 #: How much of the end of a log is kept. A pass that hangs may print until it is stopped.
 LOG_LENGTH = 16 << 10
 
-irlang.engine.use(globals()["ask_engine"])
+irlang.engine.use(ask_engine)
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(FOLDER))
 taken = ""

@@ -49,7 +49,9 @@ interface EditorProps {
 }
 
 export function Editor(props: EditorProps) {
-  const [parent, view, latest] = [useRef<HTMLDivElement>(null), useRef<EditorView | null>(null), useRef(props)];
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView | null>(null);
+  const latest = useRef(props);
   useLayoutEffect(() => {
     latest.current = props;
   });
@@ -68,14 +70,14 @@ export function Editor(props: EditorProps) {
     view.current = made;
     if (sharedView) sharedView.current = made;
     return () => made.destroy();
-  }, [latest, parent, view]);
+  }, []);
 
   const { text } = props;
   useLayoutEffect(() => {
     const doc = view.current?.state.doc;
     if (!doc || doc.toString() === text) return;
     view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: text }, annotations: fromOutside.of(true) });
-  }, [text, view]);
+  }, [text]);
 
   return <div class="editor" ref={parent} />;
 }

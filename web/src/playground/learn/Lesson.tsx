@@ -26,7 +26,7 @@ function openedBy(replies: Reply[]): Opened | null {
   const code = replies.find((reply) => reply.kind === "lesson_code");
   const guidance = replies.find((reply) => reply.kind === "guidance");
   if (!page || !guidance) return null;
-  return { page: page.data, program: code && "data" in code ? String(code.data) : null, cue: guidance.data.cue };
+  return { page: page.data, program: code?.data ?? null, cue: guidance.data.cue };
 }
 
 interface LessonProps {

@@ -106,7 +106,10 @@ export function Workbench({ open: { address, work }, change, place }: WorkbenchP
       </>
       <>
         {usesPython(work) && !isAllowed && <PythonConsent work={work} files={request.files} allow={allow} />}
-        <div class={classes("result", (problem !== null || (isStopped && shown?.request !== request)) && "stale")}>
+        <div
+          class={classes("result", (problem !== null || (isStopped && shown?.request !== request)) && "stale")}
+          data-length={shown?.request.job.text.length}
+        >
           {report && source && (
             <Viewer {...{ report, source, go, line, pointed, point, loadView }} place={{ step, view: place.view }} />
           )}

@@ -25,11 +25,21 @@ export function summaryOf(name: string): string {
   return /^.*?\.(?=\s|$)/.exec(prose.join(" "))?.[0] ?? "What the Halide compiler prints for a scheduled blur.";
 }
 
+/** A page can show pictures, so it has one in place of noise. */
+function withPicture(flags: string): string {
+  return flags.replace(/random:\d+x\d+x3\b/, "examples/picture.png");
+}
+
 export function exampleWork(name: string): Work | null {
   const text = builtInFiles[`examples/${name}`];
   if (text === undefined) return null;
   const comment = commentOf(name);
   const [, quoted, plain] = /-p (?:'([^']+)'|([\w,-]+))/.exec(comment.join(" ")) ?? [];
   const flags = comment[0]?.startsWith("irlang run") ? comment[0].match(/--(?:in|arg|size) \S+/g) : null;
-  return { name, text, passes: splitPasses(PASSES[name] ?? quoted ?? plain ?? "opt"), flags: flags?.join(" ") ?? "" };
+  return {
+    name,
+    text,
+    passes: splitPasses(PASSES[name] ?? quoted ?? plain ?? "opt"),
+    flags: withPicture(flags?.join(" ") ?? ""),
+  };
 }

@@ -71,7 +71,8 @@ interface DrawingProps {
 }
 
 export function Drawing({ graph, round, zoom, links }: DrawingProps) {
-  const [result, arrowhead, pane] = [usePlaced(graph), useId(), useRef<HTMLDivElement>(null)];
+  const [result, arrowhead] = [usePlaced(graph), useId()];
+  const pane = useRef<HTMLDivElement>(null);
   const placed = typeof result === "string" ? null : result;
   const { chosen, point } = links;
 

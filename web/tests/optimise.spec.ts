@@ -1,0 +1,141 @@
+// Editing, optimising and looking, against what the command line says.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { ROOT } from "../scripts/paths";
+import { addPass, button, checkoutFile, downloaded, drop, editor, expect, irlang, replaceText, test } from "./harness";
+
+for (const name of ["accumulate.hir", "quicksort.hir", "vectors.hir", "blur.stmt"]) {
+  test(`the result and the report of ${name} are the command line's`, async ({ page }) => {
+    await page.goto(`#example/${name}`);
+    await expect(page.locator(".chip.tested")).toBeVisible();
+    const passes = await page
+      .locator(".pipeline li input")
+      .evaluateAll((all: HTMLInputElement[]) => all.map(({ value }) => value));
+    const args = [`examples/${name}`, "-p", passes.join()];
+    await button(page, "Download").click();
+    expect(await downloaded(button(page, /\.opt\.hir$/))).toBe(irlang(["opt", ...args]).stdout);
+    // A report holds every diff, remark, counter, verdict and graph.
+    const ours = (await downloaded(button(page, /\.html$/))).split("\n");
+    const theirs = irlang(["report", ...args, "-o", "-"]).stdout.split("\n");
+    expect(ours.map((line, position) => line === theirs[position])).not.toContain(false);
+  });
+}
+
+test("a pipeline can be added to, reordered and stepped through", async ({ page }) => {
+  await page.goto("#example/volume.hir");
+  await addPass(page, "licm");
+  await expect(page.locator(".heading h2")).toHaveText("licm");
+  await expect(page.locator(".remark.done").first()).toContainText("hoisted");
+  const counters = irlang(["run", "examples/volume.hir", "-p", "flatten,licm", "--stats=json"]).stderr;
+  const { ops } = JSON.parse(counters.trim().split("\n").at(-1) ?? "") as { ops: number };
+  await expect(page.locator(".chip.less").first()).toContainText(`→ ${ops.toLocaleString("en-US")}`);
+  await button(page, "Move licm up").click();
+  await expect(page.locator(".steps .label")).toContainText(["Overview", "input", "licm", "flatten"]);
+  await page.keyboard.press("ArrowLeft");
+  await expect(page.locator(".heading h2")).toHaveText("licm");
+});
+
+test("a loop transformation that is refused can be forced, and is then found wrong", async ({ page }) => {
+  await page.goto("#example/wavefront.hir");
+  await expect(page.locator(".problem")).toContainText("cannot apply `reorder(y, x)`");
+  await button(page, "Force it").click();
+  await expect(page.locator(".chip.different")).toContainText("the behaviour is different");
+  await page.keyboard.press("6");
+  await expect(page.locator(".drawing .edge").first()).toBeAttached();
+});
+
+test("the editor has diagnostics, hover and completion", async ({ page }) => {
+  await page.goto("#example/halve.hir");
+  await replaceText(editor(page), "func main(width: int32 = 2) {\n  print(widht)\n}");
+  await expect(page.locator(".cm-lintRange-error")).toHaveText("widht");
+  await expect(page.locator(".problem")).toContainText("did you mean `width`");
+  await replaceText(editor(page), "func main(width: int32 = 2) {\n  print(");
+  await page.keyboard.type("wid");
+  await expect(page.getByRole("option").first()).toContainText("width");
+  await replaceText(editor(page), "let width = 2\nlet other = width");
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("F1");
+  await expect(page.locator(".cm-tooltip-hover")).toContainText("int32");
+});
+
+test("a dataflow analysis is stepped on its graph, which is linked to the text", async ({ page }) => {
+  await page.goto("#example/flow.hir/0/reaching-steps");
+  const text = irlang(["show", "reaching", "examples/flow.hir", "--steps"]).stdout;
+  await expect(page.locator(".analyses pre")).toHaveText(text);
+  const rounds = text.match(/^round \d+/gm)?.length ?? 0;
+  await button(page, "Next round ▸").click();
+  await expect(page.locator(".drawing text.changed").first()).toBeAttached();
+  for (let round = 1; round < rounds; round++) await button(page, "Next round ▸").click();
+  await expect(page.locator(".rounds output")).toContainText(`Round ${rounds} of ${rounds}`);
+  await page.locator(".node").first().hover();
+  await expect(page.locator(".lit-source").first()).toBeVisible();
+  await page.locator(".cm-line", { hasText: "return" }).click();
+  await expect(page.locator(".node.lit")).toContainText("return");
+});
+
+test("a dropped photograph goes in and comes out, and stays after a reload", async ({ page }) => {
+  await page.goto("#example/collatz.hir");
+  await expect(page.locator(".heading")).toBeVisible();
+  await drop(page, "my photo.png", readFileSync(join(ROOT, "examples/picture.png")));
+  await expect(page.getByRole("img", { name: /The buffer/ })).toHaveCount(2);
+  await expect(page.getByLabel("Inputs")).toHaveValue("--in input=my_photo.png");
+  await page.reload();
+  await expect(page.getByRole("img", { name: /The buffer/ })).toHaveCount(2);
+});
+
+test("a dropped dump is optimised, however its lines end", async ({ page }) => {
+  await page.goto("#example/halve.hir");
+  await expect(page.locator(".heading")).toBeVisible();
+  await drop(page, "dump.stmt", Buffer.from("\ufeff" + checkoutFile("examples/blur.stmt").replaceAll("\n", "\r\n")));
+  await expect(page.getByRole("heading", { name: /dump.stmt/ })).toBeVisible();
+  await button(page, "Download").click();
+  expect(await downloaded(button(page, "dump.opt.hir"))).toBe(irlang(["opt", "examples/blur.stmt"]).stdout);
+});
+
+test("an endless run can be stopped, and the page works meanwhile", async ({ page }) => {
+  await page.goto("#example/halve.hir");
+  await page.getByLabel("Inputs").fill("--max-steps 1000000000000000");
+  await replaceText(editor(page), "var n = 0\nwhile (true) {\n  n = n + 1\n}");
+  await expect(page.locator(".diff")).toContainText("while");
+  await page.waitForTimeout(1_000);
+  await button(page, "■ Stop").click();
+  await expect(page.locator(".problems")).toContainText("Stopped");
+  await expect(editor(page)).toContainText("n = n + 1");
+  await replaceText(editor(page), "print(6*7)");
+  await button(page, "Output").click();
+  await expect(page.locator(".printed")).toHaveText("42");
+});
+
+test("a program's text stays text", async ({ page }) => {
+  await page.goto("#example/halve.hir");
+  await replaceText(editor(page), checkoutFile("tests/report/page.hir"));
+  await expect(page.locator(".diff")).toContainText("<img src=x");
+  await button(page, "Control flow").click();
+  await expect(page.locator(".drawing")).toContainText("é</text></svg><i>&amp;");
+  await button(page, "Output").click();
+  await expect(page.locator(".printed")).toContainText("é</text></svg><i>&amp;");
+  expect(await page.evaluate(() => "ran" in window || document.querySelector("i, [onerror]") !== null)).toBe(false);
+});
+
+test("the main job can be done by keyboard alone", async ({ page }) => {
+  async function tabTo(name: string | RegExp, role: "button" | "combobox" = "button") {
+    const control = page.getByRole(role, { name }).first();
+    for (let presses = 0; presses < 80 && !(await control.evaluate((it) => it === document.activeElement)); presses++) {
+      await page.keyboard.press("Tab");
+    }
+    await expect(control).toBeFocused();
+  }
+  await page.goto("#example/halve.hir");
+  await tabTo("Open");
+  await page.keyboard.press("Enter");
+  await tabTo(/^reuse.hir/);
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".heading h2")).toHaveText("gvn");
+  await tabTo("Add a pass", "combobox");
+  await page.keyboard.type("dce\n");
+  await tabTo("Control flow");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".heading h2")).toHaveText("dce");
+  await expect(page.locator(".node").first()).toBeVisible();
+});
