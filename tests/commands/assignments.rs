@@ -60,7 +60,7 @@ fn each_assignment_rewards_its_solution_and_not_its_starter() {
 fn a_pass_that_miscompiles_gets_half_at_most_and_is_shown_why() {
     if has_program("python3") {
         let scratch = small_licm();
-        let wrong = text(&scratch, "licm.py").replace("or loop[\"kind\"] == \"while\"", "or True");
+        let wrong = text(&scratch, "licm.py").replace("or isinstance(loop, While)", "or True");
         let found = scores(&scratch, &["licm.py", scratch.write("wrong.py", wrong)]);
         assert!(found[0] >= 85 && (20..=50).contains(&found[1]), "{found:?}");
         assert_mentions(&text(&scratch, "irlang-feedback/wrong.py.txt"), &["wrong, shrunk from", "out of bounds"]);
@@ -133,6 +133,23 @@ fn scratch_files_and_windows_line_ends_cost_no_marks() {
     scratch.write("ann/src/run", "\u{feff}#!/bin/sh\r\ncat > program.json\r\nsleep 0.05\r\ncat program.json\r\n");
     scratch.write("empty.txt", "\n");
     assert_eq!(scores(&scratch, &["ann", scratch.write("bob.sh", "cat - empty.txt")]), [30, 30]);
+}
+
+#[test]
+fn a_submission_may_use_plain_json_and_the_files_that_are_provided() {
+    if !has_program("python3") {
+        return;
+    }
+    let scratch = small_licm();
+    let settings = text(&scratch, "hw/assignment.toml").replace("seconds = 0.5", "seconds = 3");
+    scratch.write("hw/assignment.toml", format!("provided = [\"course.py\"]\n{settings}"));
+    scratch.write("hw/course.py", "import json, sys\ndef read(): return json.load(sys.stdin)\n");
+    let plain = "import course, json\nprint(json.dumps(course.read()))\n";
+    // A submission's own file takes the place of one that is provided.
+    std::fs::create_dir(scratch.path("own")).unwrap();
+    scratch.write("own/licm.py", plain);
+    scratch.write("own/course.py", "raise SystemExit(1)\n");
+    assert_eq!(scores(&scratch, &[scratch.write("plain.py", plain), "own"]), [30, 0]);
 }
 
 #[test]

@@ -1,134 +1,119 @@
 """Algebraic identities and strength reduction, on scalars in either form."""
 
 import math
+from dataclasses import replace
 
-from common import INTEGERS, spelling, wrap
-from starter import Node, contains, replace, run, walk
+from common import FLOATS, INTEGERS, wrap
 
-FLOATS = ("float32", "float64")
+from irlang import (
+    Binary,
+    Call,
+    Const,
+    Convert,
+    Expr,
+    Function,
+    New,
+    Node,
+    Select,
+    Unary,
+    contains,
+    function_pass,
+    rewrite,
+)
+
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
-def number(node: Node) -> float | None:
-    if node["kind"] != "const" or node["type"] not in (*INTEGERS, *FLOATS, "bool"):
-        return None
-    return float(node["value"]) if node["type"] in FLOATS else int(node["value"])
+def is_pure(node: Expr) -> bool:
+    return not contains(node, Call, New)
 
 
-def literal(value: float, type_: str) -> Node:
-    return {"kind": "const", "type": type_, "value": wrap(int(value), type_) if type_ in INTEGERS else value}
+def same(a: Expr, b: Expr) -> bool:
+    return a == b and is_pure(a)
 
 
-def binary(op: str, a: Node, b: Node, type_: str) -> Node:
-    return {"kind": "binary", "op": op, "args": [a, b], "type": type_}
+def is_power_of_two(c: int) -> bool:
+    return c > 1 and c & (c - 1) == 0
 
 
-def is_pure(node: Node) -> bool:
-    return not contains(node, "call", "new")
-
-
-def same(a: Node, b: Node) -> bool:
-    return spelling(a) == spelling(b) and is_pure(a)
-
-
-def with_integer(op: str, a: Node, c: int, type_: str) -> Node | None:
-    """Simplifies `a op c`."""
-    if c == 0 and op in ("+", "-", "|", "^", "<<", ">>") or c == 1 and op in ("*", "/"):
-        return a
-    if c == 0 and op in ("*", "&") and is_pure(a):
-        return literal(0, type_)
-    if c > 1 and c & (c - 1) == 0:
-        if op in ("*", "/"):
-            return binary("<<" if op == "*" else ">>", a, literal(c.bit_length() - 1, type_), type_)
-        if op == "%":
-            return binary("&", a, literal(c - 1, type_), type_)
-    if a["kind"] == "binary" and a["op"] == op and (inner := number(a["args"][1])) is not None:
-        if op in ("+", "-"):
-            return binary(op, a["args"][0], literal(inner + c, type_), type_)
-        if op == "*":
-            return binary(op, a["args"][0], literal(inner * c, type_), type_)
-    return None
-
-
-def with_float(op: str, a: Node, c: float, type_: str) -> Node | None:
-    if c == 1 and op in ("*", "/"):
-        return a
-    if c == 0 and op == ("-" if math.copysign(1, c) > 0 else "+"):
-        return a
-    if op == "/" and c in (2, 4, 8, 16):
-        return binary("*", a, literal(1 / c, type_), type_)
-    return None
-
-
-def simplify_binary(op: str, a: Node, b: Node, type_: str) -> Node | None:
-    if number(a) is not None and op in ("+", "*", "&", "|", "^"):
-        a, b = b, a
-    is_integer = a["type"] in INTEGERS
-    if same(a, b):
-        if op in ("&", "|", "&&", "||", "min", "max"):
+def on_integers(node: Binary, type_: str) -> Expr | None:
+    """Simplifies an operation whose operands have this type."""
+    match node:
+        case Binary("+" | "-" | "|" | "^" | "<<" | ">>", a, Const(0)) | Binary("*" | "/", a, Const(1)):
             return a
-        if op in ("-", "^") and is_integer:
-            return literal(0, type_)
-        if op in OPPOSITES and is_integer:
-            return literal(op in ("==", "<=", ">="), "bool")
-    if op == "-" and a.get("op") == "+" and same(a["args"][1], b) and is_integer:
-        return a["args"][0] if is_pure(a) else None
-    c = number(b)
-    if c is None:
-        return None
-    if op in ("&&", "||"):
-        if bool(c) == (op == "&&"):
+        case Binary("*" | "&", a, Const(0)) if is_pure(a):
+            return Const(0, type_)
+        case Binary("-" | "^", a, b) if same(a, b):
+            return Const(0, type_)
+        case Binary(op, a, b) if op in OPPOSITES and same(a, b):
+            return Const(op in ("==", "<=", ">="), "bool")
+        case Binary("-", Binary("+", a, added), b) if same(added, b) and is_pure(a):
             return a
-        return b if is_pure(a) else None
-    if is_integer:
-        return with_integer(op, a, int(c), type_)
-    return with_float(op, a, c, type_) if type_ in FLOATS else None
-
-
-def simplify_unary(op: str, a: Node) -> Node | None:
-    if a["kind"] == "unary" and a["op"] == op:
-        return a["args"][0]
-    if op == "!" and a.get("op") in OPPOSITES and a["args"][0]["type"] in INTEGERS:
-        return a | {"op": OPPOSITES[a["op"]]}
+        case Binary("*" | "/" as op, a, Const(int(c))) if is_power_of_two(c):
+            return Binary("<<" if op == "*" else ">>", a, Const(c.bit_length() - 1, type_), type_)
+        case Binary("%", a, Const(int(c))) if is_power_of_two(c):
+            return Binary("&", a, Const(c - 1, type_), type_)
+        case Binary("+" | "-" | "*" as op, Binary(inner, a, Const(int(c))), Const(int(d))) if inner == op:
+            return Binary(op, a, Const(wrap(c * d if op == "*" else c + d, type_), type_), type_)
     return None
 
 
-def simplify_convert(a: Node, type_: str) -> Node | None:
-    if a["type"] == type_:
-        return a
-    # A trip through an integer type that is at least as wide loses nothing.
-    is_round_trip = a["kind"] == "convert" and a["args"][0]["type"] == type_
-    if is_round_trip and type_ in INTEGERS and a["type"] in INTEGERS and INTEGERS[a["type"]][1] >= INTEGERS[type_][1]:
-        return a["args"][0]
+def on_floats(node: Binary, type_: str) -> Expr | None:
+    """Few identities hold for floats, which round, and have NaN and two zeros."""
+    match node:
+        case Binary("*" | "/", a, Const(1)):
+            return a
+        case Binary(op, a, Const(float(c))) if c == 0 and op == ("-" if math.copysign(1, c) > 0 else "+"):
+            return a
+        case Binary("/", a, Const(float(c))) if c in (2, 4, 8, 16):
+            return Binary("*", a, Const(1 / c, type_), type_)
     return None
 
 
-def simplify_select(condition: Node, a: Node, b: Node) -> Node | None:
-    if same(a, b) and is_pure(condition):
-        return a
-    if number(condition) is not None:
-        taken, other = (a, b) if number(condition) else (b, a)
-        return taken if is_pure(other) else None
+def simplify_binary(node: Binary) -> Expr | None:
+    if isinstance(node.left, Const) and node.op in ("+", "*", "&", "|", "^"):
+        node = replace(node, left=node.right, right=node.left)
+    match node:
+        case Binary("&" | "|" | "&&" | "||" | "min" | "max", a, b) if same(a, b):
+            return a
+        case Binary("&&", a, Const(True, "bool")) | Binary("||", a, Const(False, "bool")):
+            return a
+        case Binary("&&" | "||", a, Const(_, "bool") as decisive) if is_pure(a):
+            return decisive
+    type_ = node.left.type
+    if type_ in INTEGERS:
+        return on_integers(node, type_)
+    return on_floats(node, type_) if type_ in FLOATS else None
+
+
+def is_lossless(type_: str, through: str) -> bool:
+    """Whether a conversion to `through` and back keeps every value."""
+    return type_ in INTEGERS and through in INTEGERS and INTEGERS[through][1] >= INTEGERS[type_][1]
+
+
+def simplify(node: Node) -> Expr | None:
+    match node:
+        case Binary():
+            return simplify_binary(node)
+        case Unary(op, Unary(inner, a)) if inner == op:
+            return a
+        case Unary("!", Binary(op, a) as comparison) if op in OPPOSITES and a.type in INTEGERS:
+            return replace(comparison, op=OPPOSITES[op])
+        case Convert(type_, a) if a.type == type_:
+            return a
+        case Convert(type_, Convert(through, a)) if a.type == type_ and is_lossless(type_, through):
+            return a
+        case Select(condition, a, b) if same(a, b) and is_pure(condition):
+            return a
+        case Select(Const(True, "bool"), taken, other) | Select(Const(False, "bool"), other, taken) if is_pure(other):
+            return taken
     return None
 
 
-def simplify(node: Node) -> Node | None:
-    kind, args = node.get("kind"), node.get("args", [])
-    if kind == "binary":
-        return simplify_binary(node["op"], args[0], args[1], node["type"])
-    if kind == "unary":
-        return simplify_unary(node["op"], args[0])
-    if kind == "convert":
-        return simplify_convert(args[0], node["type"])
-    return simplify_select(*args) if kind == "select" else None
-
-
-def algebra(function: Node) -> None:
-    # The parameters are part of the signature, which must stay as it is.
-    for node in walk({"body": function.get("body") or function.get("blocks", [])}):
-        if simpler := simplify(node):
-            replace(node, simpler)
+@function_pass
+def algebra(function: Function) -> None:
+    rewrite(function, simplify)
 
 
 if __name__ == "__main__":
-    run(algebra)
+    algebra.main()

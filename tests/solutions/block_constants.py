@@ -1,44 +1,46 @@
 """Conditional constant propagation on block form, for scalar integers and booleans."""
 
-import operator
-from collections.abc import Callable
+from common import INTEGERS, OPERATORS, Graph, tidy, wrap
 
-from common import INTEGERS, incoming, phis, tidy, wrap
-from starter import Node, children, replace, run
+from irlang import (
+    Assign,
+    Binary,
+    Block,
+    Branch,
+    Const,
+    Expr,
+    Function,
+    Goto,
+    Let,
+    LetIn,
+    Name,
+    Node,
+    Phi,
+    Stmt,
+    Var,
+    function_pass,
+    map_children,
+)
 
 # The names that are constant at some point. Any other varies.
 Known = dict[str, int]
 
-OPERATORS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "min": min,
-    "max": max,
-}
+FOLDS = OPERATORS | {"min": min, "max": max}
 
 
-def evaluate(node: Node, known: Known) -> int | None:
-    if node.get("type") not in (*INTEGERS, "bool"):
+def evaluate(node: Expr, known: Known) -> int | None:
+    if node.type not in (*INTEGERS, "bool"):
         return None
-    if node["kind"] == "const":
-        return int(node["value"])
-    if node["kind"] == "name":
-        return known.get(node["name"])
-    if node["kind"] == "binary" and node["op"] in OPERATORS:
-        a, b = (evaluate(arg, known) for arg in node["args"])
-        if a is not None and b is not None:
-            result = OPERATORS[node["op"]](a, b)
-            return int(result) if node["type"] == "bool" else wrap(result, node["type"])
+    match node:
+        case Const(int(value)):
+            return int(value)
+        case Name(name):
+            return known.get(name)
+        case Binary(op, left, right, str(type_)) if op in FOLDS:
+            a, b = evaluate(left, known), evaluate(right, known)
+            if a is not None and b is not None:
+                result = int(FOLDS[op](a, b))
+                return result if type_ == "bool" else wrap(result, type_)
     return None
 
 
@@ -48,29 +50,26 @@ def define(known: Known, name: str, value: int | None) -> None:
         known[name] = value
 
 
-def step(statement: Node, known: Known) -> None:
-    if statement["kind"] in ("let", "var", "assign"):
-        define(known, statement["name"], evaluate(statement["value"], known))
+def step(statement: Stmt, known: Known) -> None:
+    if isinstance(statement, (Let, Var, Assign)):
+        define(known, statement.name, evaluate(statement.value, known))
 
 
-def edges(block: Node, known: Known) -> list[tuple[str, Known]]:
+def edges(block: Block, known: Known) -> list[tuple[str, Known]]:
     """The edges that can be taken from a block's end, and what is known on each."""
-    ending = block["body"][-1]
-    if ending["kind"] != "branch":
-        return [(ending["target"], known)] if ending["kind"] == "goto" else []
-    condition = ending["condition"]
-    if (value := evaluate(condition, known)) is not None:
-        return [(ending["then" if value else "else"], known)]
-    if condition["kind"] == "name":
-        return [(ending["then"], known | {condition["name"]: 1}), (ending["else"], known | {condition["name"]: 0})]
-    return [(ending["then"], known), (ending["else"], known)]
+    match block.ending:
+        case Branch(condition, then, otherwise) if (value := evaluate(condition, known)) is not None:
+            return [(then if value else otherwise, known)]
+        case Branch(Name(name), then, otherwise):
+            return [(then, known | {name: 1}), (otherwise, known | {name: 0})]
+    return [(successor, known) for successor in block.successors]
 
 
 def meet(a: Known, b: Known) -> Known:
     return {name: value for name, value in a.items() if b.get(name) == value}
 
 
-def solve(graph: dict[str, Node]) -> dict[str, Known]:
+def solve(graph: Graph) -> dict[str, Known]:
     """What is known after the phis of each block that can run."""
     entry = next(iter(graph))
     known_in: dict[str, Known] = {entry: {}}
@@ -78,12 +77,12 @@ def solve(graph: dict[str, Node]) -> dict[str, Known]:
     while work:
         label = work.pop(0)
         known = dict(known_in[label])
-        for statement in graph[label]["body"]:
+        for statement in graph[label].body:
             step(statement, known)
         for target, on_edge in edges(graph[label], known):
             arriving = dict(on_edge)
-            for phi in phis(graph[target]):
-                define(arriving, phi["name"], evaluate(incoming(phi, label)["value"], on_edge))
+            for phi in graph[target].phis:
+                define(arriving, phi.name, evaluate(phi.incoming[label], on_edge))
             merged = meet(known_in[target], arriving) if target in known_in else arriving
             if merged != known_in.get(target):
                 known_in[target] = merged
@@ -92,28 +91,29 @@ def solve(graph: dict[str, Node]) -> dict[str, Known]:
     return known_in
 
 
-def fold(node: Node, known: Known) -> None:
-    if (value := evaluate(node, known)) is not None:
-        type_ = node["type"]
-        replace(node, {"kind": "const", "type": type_, "value": bool(value) if type_ == "bool" else value})
-    elif node["kind"] not in ("phi", "let_in"):
-        for child in children(node):
-            fold(child, known)
+def fold(node: Node, known: Known) -> Node:
+    if isinstance(node, Expr) and (value := evaluate(node, known)) is not None:
+        return Const(bool(value) if node.type == "bool" else value, node.type)
+    if isinstance(node, (Phi, LetIn)):
+        return node
+    return map_children(node, lambda child: fold(child, known))
 
 
-def propagate(function: Node) -> None:
-    if "blocks" not in function:
+@function_pass
+def propagate(function: Function) -> None:
+    if not function.blocks:
         return
     graph = tidy(function)
     for label, known in solve(graph).items():
-        for statement in graph[label]["body"]:
+        block = graph[label]
+        for statement in block.body:
             fold(statement, known)
             step(statement, known)
-        ending = graph[label]["body"][-1]
-        if ending["kind"] == "branch" and ending["condition"]["kind"] == "const":
-            replace(ending, {"kind": "goto", "target": ending["then" if ending["condition"]["value"] else "else"]})
+        match block.ending:
+            case Branch(Const(value), then, otherwise):
+                block.body[-1] = Goto(then if value else otherwise)
     tidy(function)
 
 
 if __name__ == "__main__":
-    run(propagate)
+    propagate.main()

@@ -5,33 +5,56 @@ A fact says that a name holds the value of an expression. It is available where 
 
 from typing import NamedTuple
 
-from common import ARITHMETIC, Graph, predecessors, reads, spelling, tidy, use
-from starter import Node, children, contains, replace, run
+from common import DEFINITIONS, Graph, predecessors, tidy
+
+from irlang import (
+    Assign,
+    Call,
+    Const,
+    Expr,
+    Function,
+    Let,
+    LetIn,
+    Load,
+    Name,
+    New,
+    Node,
+    Phi,
+    Stmt,
+    Store,
+    Var,
+    contains,
+    function_pass,
+    map_children,
+    reads,
+)
 
 
 class Fact(NamedTuple):
     holder: str
-    expression: str
+    value: Expr
     operands: frozenset[str]
-    is_copy: bool
     has_load: bool
 
 
-def generated(statement: Node) -> set[Fact]:
-    if statement["kind"] not in ("let", "var", "assign") or contains(statement, "call", "new", "let_in"):
+def generated(statement: Stmt) -> set[Fact]:
+    if not isinstance(statement, (Let, Var, Assign)) or contains(statement, Call, New, LetIn):
         return set()
-    name, value = statement["name"], statement["value"]
+    name, value = statement.name, statement.value
     if name in reads(value):
         return set()
-    return {Fact(name, spelling(value), frozenset(reads(value)), value["kind"] == "name", contains(value, "load"))}
+    return {Fact(name, value, frozenset(reads(value)), contains(value, Load))}
 
 
-def transfer(statement: Node, facts: set[Fact]) -> set[Fact]:
-    if contains(statement, "store", "call"):
-        facts = {fact for fact in facts if not fact.has_load}
-    if "name" in statement:
-        name = statement["name"]
-        facts = {fact for fact in facts if name != fact.holder and name not in fact.operands}
+def without_loads(facts: set[Fact]) -> set[Fact]:
+    return facts - {fact for fact in facts if fact.has_load}
+
+
+def transfer(statement: Stmt, facts: set[Fact]) -> set[Fact]:
+    if contains(statement, Store, Call):
+        facts = without_loads(facts)
+    if isinstance(statement, DEFINITIONS):
+        facts = facts - {fact for fact in facts if statement.name == fact.holder or statement.name in fact.operands}
     return facts | generated(statement)
 
 
@@ -48,40 +71,36 @@ def solve(graph: Graph) -> dict[str, set[Fact]]:
         for label, block in graph.items():
             arriving = [facts_out[source] for source in sources[label] if source in facts_out]
             facts = facts_in[label] = set() if label == entry else set.intersection(*arriving)
-            for statement in block["body"]:
+            for statement in block.body:
                 facts = transfer(statement, facts)
             facts_out[label] = facts
     return facts_in
 
 
-def rewrite(node: Node, facts: set[Fact]) -> None:
-    if node["kind"] in ("phi", "let_in"):
-        return
-    if node["kind"] == "name":
-        if sources := [min(fact.operands) for fact in facts if fact.is_copy and fact.holder == node["name"]]:
-            node["name"] = min(sources)
-        return
-    if node["kind"] in (*ARITHMETIC, "load"):
-        text = spelling(node)
-        if holders := [fact.holder for fact in facts if fact.expression == text]:
-            replace(node, use(min(holders), node["type"]))
-            return
-    for child in children(node):
-        rewrite(child, facts)
+def reuse_in(node: Node, facts: set[Fact]) -> Node:
+    match node:
+        case Phi() | LetIn() | Const():
+            return node
+        case Name(name):
+            sources = [fact.value.name for fact in facts if fact.holder == name and isinstance(fact.value, Name)]
+            return Name(min(sources)) if sources else node
+        case Expr() if holders := [fact.holder for fact in facts if fact.value == node]:
+            return Name(min(holders))
+    return map_children(node, lambda child: reuse_in(child, facts))
 
 
-def reuse(function: Node) -> None:
-    if "blocks" not in function:
+@function_pass
+def reuse(function: Function) -> None:
+    if not function.blocks:
         return
     graph = tidy(function)
     for label, facts in solve(graph).items():
-        for statement in graph[label]["body"]:
+        for statement in graph[label].body:
             after = transfer(statement, facts)
             # A call may write a buffer before the same statement loads from it.
-            has_call = contains(statement, "call")
-            rewrite(statement, {fact for fact in facts if not (has_call and fact.has_load)})
+            reuse_in(statement, without_loads(facts) if contains(statement, Call) else facts)
             facts = after
 
 
 if __name__ == "__main__":
-    run(reuse)
+    reuse.main()

@@ -1,27 +1,73 @@
-"""What the solutions share beyond `starter`: names, and control-flow graphs."""
+"""What the solutions share and the library leaves to you: irlang's arithmetic, and analyses of a graph of blocks."""
 
-import json
-import sys
-from collections.abc import Callable, Iterator
-from itertools import count
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from starter import Node, children, names
+from irlang import (
+    Allocate,
+    Assign,
+    Attr,
+    Binary,
+    Block,
+    Branch,
+    Broadcast,
+    Consume,
+    Convert,
+    Expr,
+    For,
+    Function,
+    Goto,
+    If,
+    IfThenElse,
+    Intrinsic,
+    Let,
+    LetIn,
+    Name,
+    Node,
+    Phi,
+    Produce,
+    Ramp,
+    Reinterpret,
+    Scope,
+    Select,
+    Stmt,
+    Unary,
+    Var,
+    While,
+    children,
+    map_children,
+    reads,
+    walk,
+)
 
-Graph = dict[str, Node]
+# Each block, by its label. The entry is the first.
+Graph = dict[str, Block]
 Sets = dict[str, set[str]]
 
-DEFINITIONS = ("let", "var", "assign", "allocate", "for", "let_in", "phi")
-ARITHMETIC = ("unary", "binary", "convert", "reinterpret", "select", "if_then_else", "ramp", "broadcast", "intrinsic")
+DEFINITIONS = (Let, Var, Assign, Allocate, Phi)
+ARITHMETIC = (Unary, Binary, Convert, Reinterpret, Select, IfThenElse, Ramp, Broadcast, Intrinsic)
+
+FLOATS = ("float32", "float64")
+# The least value of each integer type, and how many it has.
 INTEGERS = {f"uint{bits}": (0, 2**bits) for bits in (8, 16, 32, 64)}
 INTEGERS |= {f"int{bits}": (-(2 ** (bits - 1)), 2**bits) for bits in (8, 16, 32, 64)}
 
-
-def run_on_program(rewrite: Callable[[list[Node]], None]) -> None:
-    """As `starter.run`, for a pass that needs all the functions at once."""
-    sys.setrecursionlimit(10_000)
-    program = json.loads(sys.stdin.buffer.read())
-    rewrite(program["functions"])
-    print(json.dumps(program))
+# The operators that Python computes as irlang does, once the result is wrapped or rounded.
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 def wrap(value: int, type_: str) -> int:
@@ -29,125 +75,92 @@ def wrap(value: int, type_: str) -> int:
     return (value - least) % size + least
 
 
-def spelling(node: Node) -> str:
-    """The same for two nodes that are written alike."""
-    fields = [
-        (field, len(value) if isinstance(value, list) else value)
-        for field, value in node.items()
-        if field not in ("at", "hex") and not isinstance(value, dict)
-    ]
-    return f"{fields}({', '.join(map(spelling, children(node)))})"
+def named_by(
+    tree: Node | Sequence[Node], *kinds: type[Let | Var | Assign | Allocate | Phi | For | LetIn | Attr | Name]
+) -> set[str]:
+    """The `name` of each node of these classes."""
+    return {node.name for node in walk(tree, *kinds)}
 
 
-def fresh_names(taken: set[str], stem: str) -> Iterator[str]:
-    for number in count(1):
-        if (name := f"{stem}.{number}") not in taken:
-            taken.add(name)
-            yield name
-
-
-def use(name: str, type_: str) -> Node:
-    return {"kind": "name", "name": name, "type": type_}
-
-
-def reads(node: Node) -> set[str]:
-    """The names that an expression or a simple statement reads."""
-    if node.get("kind") == "name":
-        return {node["name"]}
-    if node.get("kind") == "let_in":
-        return reads(node["value"]) | (reads(node["result"]) - {node["name"]})
-    found = {name for child in children(node) for name in reads(child)}
-    return found | {node["buffer"]} if "buffer" in node else found
-
-
-def defined(node: Node) -> set[str]:
+def defined(tree: Node) -> set[str]:
     """The names that are declared or assigned anywhere in a node."""
-    return names(node, *DEFINITIONS)
+    return named_by(tree, *DEFINITIONS, For, LetIn)
 
 
-def expressions(statement: Node) -> list[Node]:
-    """A statement's own expressions, without those of the statements in it."""
-    if statement["kind"] == "if":
-        return [arm["condition"] for arm in statement["arms"]]
-    return children({field: value for field, value in statement.items() if field != "body"})
+def direct_bodies(statement: Stmt) -> list[list[Stmt]]:
+    """The lists of statements directly inside a statement."""
+    match statement:
+        case If():
+            return [statement.then, statement.otherwise]
+        case For() | While() | Scope() | Produce() | Consume() | Attr():
+            return [statement.body]
+    return []
 
 
-def bodies(statement: Node) -> list[list[Node]]:
-    """The lists of statements directly inside a structured statement."""
-    if statement["kind"] == "if":
-        return [arm["body"] for arm in statement["arms"]] + [statement.get("else") or []]
-    return [statement["body"]] if "body" in statement else []
+def map_operands(statement: Stmt, change: Callable[[Expr], Node]) -> None:
+    """Changes a statement's own expressions, and not those of the statements in it."""
+    map_children(statement, lambda child: change(child) if isinstance(child, Expr) else child)
 
 
-def is_lazy(node: Node) -> bool:
-    """Whether the operands after the first may be skipped."""
-    return node["kind"] == "if_then_else" or node.get("op") in ("&&", "||")
-
-
-def successors(block: Node) -> list[str]:
-    ending = block["body"][-1]
-    return list(dict.fromkeys(ending[field] for field in ("target", "then", "else") if field in ending))
+def sure_operands(node: Expr) -> list[Node]:
+    """The operands that are evaluated whenever the expression is."""
+    match node:
+        case IfThenElse(first) | Binary("&&" | "||", first):
+            return [first]
+    return children(node)
 
 
 def predecessors(graph: Graph) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {label: [] for label in graph}
     for label, block in graph.items():
-        for successor in successors(block):
+        for successor in block.successors:
             found[successor].append(label)
     return found
 
 
-def phis(block: Node) -> list[Node]:
-    return [statement for statement in block["body"] if statement["kind"] == "phi"]
-
-
-def incoming(phi: Node, label: str) -> Node:
-    """The phi's entry for one predecessor."""
-    return next(entry for entry in phi["incoming"] if entry["label"] == label)
-
-
-def reachable(function: Node) -> Graph:
+def reachable(function: Function) -> Graph:
     """The blocks that a path from the entry reaches, in reverse postorder."""
-    blocks = {block["label"]: block for block in function["blocks"]}
+    blocks = {block.label: block for block in function.blocks}
     seen: set[str] = set()
     postorder = []
 
     def visit(label: str) -> None:
         seen.add(label)
-        for successor in successors(blocks[label]):
+        for successor in blocks[label].successors:
             if successor not in seen:
                 visit(successor)
         postorder.append(label)
 
-    visit(function["blocks"][0]["label"])
+    visit(function.blocks[0].label)
     return {label: blocks[label] for label in reversed(postorder)}
 
 
-def tidy(function: Node) -> Graph:
+def tidy(function: Function) -> Graph:
     """Drops unreachable blocks, and the operands of phis for edges that are gone."""
     graph = reachable(function)
-    function["blocks"] = list(graph.values())
+    function.blocks = list(graph.values())
     for label, sources in predecessors(graph).items():
-        for phi in phis(graph[label]):
-            phi["incoming"] = [entry for entry in phi["incoming"] if entry["label"] in sources]
+        for phi in graph[label].phis:
+            phi.incoming = {source: phi.incoming[source] for source in sources}
     return graph
 
 
-def retarget(block: Node, old: str, new: str) -> None:
-    ending = block["body"][-1]
-    for field in ("target", "then", "else"):
-        if ending.get(field) == old:
-            ending[field] = new
+def retarget(block: Block, old: str, new: str) -> None:
+    match ending := block.ending:
+        case Goto(target) if target == old:
+            ending.target = new
+        case Branch(_, then, otherwise):
+            ending.then = new if then == old else then
+            ending.otherwise = new if otherwise == old else otherwise
 
 
-def split_edge(function: Node, source: Node, target: Node) -> Node:
-    """Puts an empty block on an edge, and returns it."""
-    label = next(fresh_names({block["label"] for block in function["blocks"]}, "edge"))
-    middle = {"label": label, "body": [{"kind": "goto", "target": target["label"]}]}
-    function["blocks"].append(middle)
-    retarget(source, target["label"], label)
-    for phi in phis(target):
-        incoming(phi, source["label"])["label"] = label
+def split_edge(function: Function, source: Block, target: Block, label: str) -> Block:
+    """Puts an empty block with this label on an edge, and returns it."""
+    middle = Block(label, [Goto(target.label)])
+    function.blocks.append(middle)
+    retarget(source, target.label, label)
+    for phi in target.phis:
+        phi.incoming[label] = phi.incoming.pop(source.label)
     return middle
 
 
@@ -167,21 +180,23 @@ def liveness(graph: Graph) -> tuple[Sets, Sets]:
     """The names that are live into each block, and out of it."""
     gen: Sets = {label: set() for label in graph}
     kill: Sets = {label: set() for label in graph}
-    for label, block in graph.items():
-        for statement in block["body"]:
-            if statement["kind"] != "phi":
-                gen[label] |= reads(statement) - kill[label]
-            if "name" in statement:
-                kill[label].add(statement["name"])
-    live_in = dict(gen)
     live_out: Sets = {label: set() for label in graph}
+    for label, block in graph.items():
+        for statement in block.body:
+            if isinstance(statement, Phi):
+                # A phi's operand is read at the end of the block that it comes from.
+                for source, operand in statement.incoming.items():
+                    live_out[source] |= reads(operand)
+            else:
+                gen[label] |= reads(statement) - kill[label]
+            if isinstance(statement, DEFINITIONS):
+                kill[label].add(statement.name)
+    live_in: Sets = {}
     before = None
     while live_in != before:
         before = dict(live_in)
         for label, block in reversed(graph.items()):
-            for successor in successors(block):
-                live_out[label] |= live_in[successor]
-                for phi in phis(graph[successor]):
-                    live_out[label] |= reads(incoming(phi, label))
+            for successor in block.successors:
+                live_out[label] |= live_in.get(successor, set())
             live_in[label] = gen[label] | (live_out[label] - kill[label])
     return live_in, live_out

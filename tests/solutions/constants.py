@@ -1,28 +1,41 @@
 """Constant propagation and folding on structured code, for scalars."""
 
 import math
-import operator
-from collections.abc import Callable
 from ctypes import c_float
 
-from common import INTEGERS, bodies, expressions, wrap
-from starter import Node, children, names, replace, run
+from common import FLOATS, INTEGERS, OPERATORS, direct_bodies, map_operands, named_by, wrap
+
+from irlang import (
+    Allocate,
+    Assign,
+    Binary,
+    Const,
+    Convert,
+    Expr,
+    For,
+    Function,
+    If,
+    IfThenElse,
+    Let,
+    Node,
+    Select,
+    Stmt,
+    Unary,
+    Var,
+    While,
+    children,
+    function_pass,
+    rewrite,
+    substitute,
+)
 
 # A Python int, float or bool.
 Value = float
-Known = dict[str, Value]
+# The `Const` that each variable is known to hold.
+Known = dict[str, Expr]
 
-FLOATS = ("float32", "float64")
-OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+SCALARS = (*INTEGERS, *FLOATS, "bool")
+FOLDS = OPERATORS | {
     "min": lambda a, b: a if a < b else b,  # noqa: FURB136
     "max": lambda a, b: a if a > b else b,  # noqa: FURB136
     "&&": lambda a, b: a and b,
@@ -40,29 +53,20 @@ def fit(value: Value, type_: str) -> Value:
 
 
 def constant(node: Node) -> Value | None:
-    if node["kind"] != "const" or node["type"] not in (*INTEGERS, *FLOATS, "bool"):
-        return None
-    return fit(float(node["value"]) if node["type"] in FLOATS else int(node["value"]), node["type"])
+    if isinstance(node, Const) and node.value is not None and node.type in SCALARS:
+        return fit(node.value, node.type)
+    return None
 
 
-def literal(value: Value, type_: str) -> Node:
-    value = fit(value, type_)
-    return {"kind": "const", "type": type_, "value": value if type_ == "bool" else str(value)}
+def divide(op: str, a: int, b: int) -> int:
+    if b == 0:
+        return 0
+    remainder = a % abs(b)
+    return remainder if op == "%" else (a - remainder) // b
 
 
 def shift_left(a: int, amount: int) -> int:
     return a << min(amount, 64) if amount >= 0 else a >> min(-amount, 64)
-
-
-def integer_operation(op: str, a: int, b: int) -> int:
-    if op in ("/", "%"):
-        if b == 0:
-            return 0
-        remainder = a % abs(b)
-        return remainder if op == "%" else (a - remainder) // b
-    if op in ("<<", ">>"):
-        return shift_left(a, b if op == "<<" else -b)
-    return {"&": a & b, "|": a | b, "^": a ^ b}[op]
 
 
 def convert(value: Value, type_: str) -> Value | None:
@@ -73,38 +77,38 @@ def convert(value: Value, type_: str) -> Value | None:
     return None if type_ == "float32" and isinstance(value, int) and abs(value) > 2**53 else value
 
 
-def evaluate(node: Node, args: list[Value]) -> Value | None:
-    op = node.get("op", "")
-    if node["kind"] == "convert":
-        return convert(args[0], node["type"])
-    if node["kind"] in ("select", "if_then_else"):
-        return args[1] if args[0] else args[2]
-    if node["kind"] == "unary":
-        if node["type"] == "bool":
+def evaluate(node: Expr, args: list[Value]) -> Value | None:
+    """The node's value, given those of its operands."""
+    match node:
+        case Convert(type_):
+            return convert(args[0], type_)
+        case Select() | IfThenElse():
+            return args[1] if args[0] else args[2]
+        case Unary(type="bool"):
             return not args[0]
-        return -args[0] if op == "-" else ~int(args[0])
-    a, b = args
-    if op in OPERATORS:
-        return OPERATORS[op](a, b)
-    if node["type"] in FLOATS:
-        return a / b if op == "/" and b != 0 else None
-    return integer_operation(op, int(a), int(b))
+        case Unary(op):
+            return -args[0] if op == "-" else ~int(args[0])
+        case Binary(op) if op in FOLDS:
+            return FOLDS[op](*args)
+        case Binary("/", type="float32" | "float64") if args[1] != 0:
+            return args[0] / args[1]
+        case Binary("/" | "%" as op) if node.type in INTEGERS:
+            return divide(op, int(args[0]), int(args[1]))
+        case Binary("<<" | ">>" as op):
+            a, b = map(int, args)
+            return shift_left(a, b if op == "<<" else -b)
+    return None
 
 
-def fold(node: Node, known: Known) -> None:
-    kind = node["kind"]
-    if kind == "name" and node["name"] in known:
-        replace(node, literal(known[node["name"]], node["type"]))
-    elif kind == "let_in":
-        fold(node["value"], known)
-        fold(node["result"], without(known, {node["name"]}))
-    else:
-        for child in children(node):
-            fold(child, known)
-    if kind in ("unary", "binary", "convert", "select", "if_then_else"):
-        args = [value for arg in node["args"] if (value := constant(arg)) is not None]
-        if len(args) == len(node["args"]) and (result := evaluate(node, args)) is not None:
-            replace(node, literal(result, node["type"]))
+def fold(node: Expr) -> Const | None:
+    args = [value for child in children(node) if (value := constant(child)) is not None]
+    if len(args) == len(children(node)) and node.type in SCALARS and (result := evaluate(node, args)) is not None:
+        return Const(fit(result, node.type), node.type)
+    return None
+
+
+def fold_operands(statement: Stmt, known: Known) -> None:
+    map_operands(statement, lambda operand: rewrite(substitute(operand, known), fold))
 
 
 def without(known: Known, unknown: set[str]) -> Known:
@@ -112,55 +116,51 @@ def without(known: Known, unknown: set[str]) -> Known:
 
 
 def meet(a: Known, b: Known) -> Known:
-    return {name: value for name, value in a.items() if name in b and repr(b[name]) == repr(value)}
+    return {name: value for name, value in a.items() if b.get(name) == value}
 
 
-def propagate_if(statement: Node, known: Known) -> Known:
-    outcomes = []
-    for arm in statement["arms"]:
-        outcome = propagate(arm["body"], known)
-        if constant(arm["condition"]) is not False:
-            outcomes.append(outcome)
-    result = propagate(statement.get("else") or [], known)
-    for outcome in outcomes:
-        result = meet(result, outcome)
-    return result
+def step(statement: Stmt, known: Known) -> Known:
+    """Folds a statement, and returns what is known after it."""
+    if isinstance(statement, While):
+        known = without(known, named_by(statement, Assign))
+    fold_operands(statement, known)
+    match statement:
+        case Let(name, value) | Var(name, value) | Assign(name, value) if constant(value) is not None:
+            return known | {name: value}
+        case Let(name) | Var(name) | Assign(name) | Allocate(name):
+            return without(known, {name})
+        case If(condition, then, otherwise):
+            after_then, known = propagate(then, known), propagate(otherwise, known)
+            return known if constant(condition) is False else meet(known, after_then)
+        case For(name, body=body):
+            known = without(known, named_by(statement, Assign))
+            propagate(body, without(known, {name}))
+        case While(body=body):
+            propagate(body, known)
+        case _:
+            for body in direct_bodies(statement):
+                known = propagate(body, known)
+    return known
 
 
-def propagate(body: list[Node], known: Known) -> Known:
+def propagate(body: list[Stmt], known: Known) -> Known:
     """Folds a list of statements, and returns what is known after it."""
     declared: set[str] = set()
     # What was known of each outer variable when a declaration hid it.
     hidden: Known = {}
     for statement in body:
-        kind, name = statement["kind"], statement.get("name", "")
-        if kind == "while":
-            known = without(known, names(statement, "assign"))
-        for expression in expressions(statement):
-            fold(expression, known)
-        if kind in ("let", "var", "allocate") and name not in declared:
-            declared.add(name)
-            if name in known:
-                hidden[name] = known[name]
-        if kind in ("let", "var", "assign", "allocate"):
-            value = None if kind == "allocate" else constant(statement["value"])
-            known = without(known, {name}) if value is None else known | {name: value}
-        elif kind == "if":
-            known = propagate_if(statement, known)
-        elif kind == "for":
-            known = without(known, names(statement, "assign"))
-            propagate(statement["body"], without(known, {name}))
-        elif kind == "while":
-            propagate(statement["body"], known)
-        elif bodies(statement):
-            known = propagate(statement["body"], known)
+        if isinstance(statement, (Let, Var, Allocate)) and statement.name not in declared:
+            declared.add(statement.name)
+            if statement.name in known:
+                hidden[statement.name] = known[statement.name]
+        known = step(statement, known)
     return without(known, declared) | hidden
 
 
-def constants(function: Node) -> None:
-    if "body" in function:
-        propagate(function["body"], {})
+@function_pass
+def constants(function: Function) -> None:
+    propagate(function.body, {})
 
 
 if __name__ == "__main__":
-    run(constants)
+    constants.main()

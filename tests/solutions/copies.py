@@ -1,48 +1,41 @@
 """Copy propagation on structured code: after `y = x`, a use of `y` reads `x`, until either changes."""
 
-from common import bodies, defined, expressions
-from starter import Node, children, run
+from common import defined, direct_bodies, map_operands
+
+from irlang import Assign, For, Function, Let, Name, Stmt, Var, While, function_pass, substitute
 
 # From each copy to its source.
-Copies = dict[str, str]
+Copies = dict[str, Name]
 
 
 def forget(copies: Copies, changed: set[str]) -> Copies:
-    return {copy: source for copy, source in copies.items() if copy not in changed and source not in changed}
+    return {copy: source for copy, source in copies.items() if copy not in changed and source.name not in changed}
 
 
-def substitute(node: Node, copies: Copies) -> None:
-    if node["kind"] == "name":
-        node["name"] = copies.get(node["name"], node["name"])
-    elif node["kind"] == "let_in":
-        substitute(node["value"], copies)
-        substitute(node["result"], forget(copies, {node["name"]}))
-    else:
-        for child in children(node):
-            substitute(child, copies)
+def read_sources(statement: Stmt, copies: Copies) -> None:
+    map_operands(statement, lambda operand: substitute(operand, copies))
 
 
-def propagate(body: list[Node], copies: Copies) -> None:
+def propagate(body: list[Stmt], copies: Copies) -> None:
     for statement in body:
-        kind = statement["kind"]
         changed = defined(statement)
-        if kind == "while":
+        # The test of a `while` also runs after its body, and the bounds of a `for` do not.
+        if isinstance(statement, While):
             copies = forget(copies, changed)
-        for expression in expressions(statement):
-            substitute(expression, copies)
-        if kind == "for":
+        read_sources(statement, copies)
+        if isinstance(statement, For):
             copies = forget(copies, changed)
-        for inner in bodies(statement):
+        for inner in direct_bodies(statement):
             propagate(inner, copies)
         copies = forget(copies, changed)
-        if kind in ("let", "var", "assign") and statement["value"]["kind"] == "name":
-            copies[statement["name"]] = statement["value"]["name"]
+        if isinstance(statement, (Let, Var, Assign)) and isinstance(statement.value, Name):
+            copies[statement.name] = statement.value
 
 
-def propagate_copies(function: Node) -> None:
-    if "body" in function:
-        propagate(function["body"], {})
+@function_pass
+def propagate_copies(function: Function) -> None:
+    propagate(function.body, {})
 
 
 if __name__ == "__main__":
-    run(propagate_copies)
+    propagate_copies.main()

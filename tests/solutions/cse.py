@@ -1,10 +1,36 @@
 """Common subexpression elimination on structured code, for arithmetic and loads."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
-from common import ARITHMETIC, INTEGERS, bodies, defined, expressions, fresh_names, is_lazy, use
-from starter import Node, children, contains, names, replace, run, walk
+from common import ARITHMETIC, INTEGERS, defined, direct_bodies, map_operands, sure_operands
+
+from irlang import (
+    Assign,
+    Binary,
+    Call,
+    Expr,
+    For,
+    Function,
+    Let,
+    LetIn,
+    Load,
+    Name,
+    New,
+    Stmt,
+    Store,
+    Var,
+    While,
+    contains,
+    fresh_names,
+    function_pass,
+    map_children,
+    names,
+    operands,
+    rewrite,
+    walk,
+)
 
 
 class Fact(NamedTuple):
@@ -13,101 +39,106 @@ class Fact(NamedTuple):
     buffers: set[str]
 
 
-Table = dict[str, Fact]
+def holding(holder: str, value: Expr) -> Fact:
+    return Fact(holder, names(value), {load.buffer for load in walk(value, Load)})
 
 
-def commutes(node: Node) -> bool:
-    if node.get("op") in ("min", "max"):
-        return node["type"] in INTEGERS
-    return node.get("op") in ("+", "*", "&", "|", "^", "==", "!=")
+# For the `key` of each available expression, the name that holds it.
+Table = dict[Expr, Fact]
 
 
-def key(node: Node) -> str:
+def commutes(node: Binary) -> bool:
+    if node.op in ("min", "max"):
+        return node.type in INTEGERS
+    return node.op in ("+", "*", "&", "|", "^", "==", "!=")
+
+
+def in_order(node: Expr) -> Expr | None:
+    # Any order of the operands will do, so long as it is always the same.
+    if isinstance(node, Binary) and commutes(node) and hash(node.left) > hash(node.right):
+        return replace(node, left=node.right, right=node.left)
+    return None
+
+
+def key(node: Expr) -> Expr:
     """The same for two expressions that compute the same."""
-    if node["kind"] == "const":
-        return f"{node['type']} {node['value']}"
-    operands = [key(child) for child in children(node)]
-    if commutes(node):
-        operands.sort()
-    head = [str(node.get(field, "")) for field in ("kind", "type", "op", "function", "name", "buffer")]
-    return f"{' '.join(head)}({', '.join(operands)})"
+    return rewrite(node, in_order)
 
 
-def is_candidate(node: Node) -> bool:
-    return node.get("kind") in (*ARITHMETIC, "load") and not contains(node, "call", "new", "let_in")
+def is_candidate(node: Expr) -> bool:
+    return isinstance(node, (*ARITHMETIC, Load)) and not contains(node, Call, New, LetIn)
 
 
 def forget_loads(table: Table) -> Table:
-    return {text: fact for text, fact in table.items() if not fact.buffers}
+    return {value: fact for value, fact in table.items() if not fact.buffers}
 
 
-def forget(table: Table, statement: Node) -> Table:
+def forget(table: Table, statement: Stmt) -> Table:
     """The facts that still hold once any part of a statement has run."""
-    if contains(statement, "store", "call"):
+    if contains(statement, Store, Call):
         table = forget_loads(table)
     changed = defined(statement)
-    return {text: fact for text, fact in table.items() if fact.holder not in changed and not fact.operands & changed}
+    return {value: fact for value, fact in table.items() if fact.holder not in changed and not fact.operands & changed}
+
+
+def held_by(statement: Stmt) -> Table:
+    """The fact that a definition's name holds its value."""
+    if not isinstance(statement, (Let, Var, Assign)) or not is_candidate(statement.value):
+        return {}
+    if statement.name in names(statement.value):
+        return {}
+    return {key(statement.value): holding(statement.name, statement.value)}
 
 
 class Eliminator:
-    def __init__(self, function: Node) -> None:
-        self.fresh = fresh_names(names(function), "common")
-        self.uses = Counter(key(node) for node in walk(function) if is_candidate(node))
+    def __init__(self, function: Function) -> None:
+        self.fresh = fresh_names(function, "common")
+        self.uses = Counter(key(node) for node in walk(function, Expr) if is_candidate(node))
 
-    def expression(self, node: Node, table: Table, lets: list[Node] | None, has_call: bool) -> None:
+    def expression(self, node: Expr, table: Table, lets: list[Stmt] | None, has_call: bool) -> Expr:
         """Reuses what the table holds. If the node is sure to run, what is needed again gets a name in `lets`."""
-        if node["kind"] in ("let_in", "string"):
-            return
-        is_usable = is_candidate(node) and not (has_call and contains(node, "load"))
-        text = key(node) if is_usable else ""
-        if text in table:
-            replace(node, use(table[text].holder, node["type"]))
-            return
-        operands, buffers = names(node), names(node, "load")
-        for index, child in enumerate(children(node)):
-            self.expression(child, table, None if index > 0 and is_lazy(node) else lets, has_call)
-        if lets is not None and self.uses[text] > 1:
-            name = next(self.fresh)
-            lets.append({"kind": "let", "name": name, "value": dict(node)})
-            replace(node, use(name, node["type"]))
-            table[text] = Fact(name, operands, buffers)
+        if isinstance(node, LetIn):
+            return node
+        value = key(node) if is_candidate(node) and not (has_call and contains(node, Load)) else None
+        if value in table:
+            return Name(table[value].holder)
+        sure = sure_operands(node)
+        new = map_children(node, lambda child: self.expression(child, table, lets if child in sure else None, has_call))
+        if value is None or lets is None or self.uses[value] < 2:
+            return new
+        name = next(self.fresh)
+        lets.append(Let(name, new))
+        table[value] = holding(name, node)
+        return Name(name)
 
-    def body(self, body: list[Node], table: Table) -> None:
-        result: list[Node] = []
+    def statement(self, statement: Stmt, table: Table, lets: list[Stmt]) -> Table:
+        """Adds to `lets` what must come before the statement, and returns the facts that hold after it."""
+        held = held_by(statement)
+        has_call = contains(operands(statement), Call)
+        if has_call:
+            table = forget_loads(table)
+        runs_once = not isinstance(statement, While)
+        if not runs_once:
+            table = forget(table, statement)
+        map_operands(statement, lambda operand: self.expression(operand, table, lets if runs_once else None, has_call))
+        if isinstance(statement, For):
+            table = forget(table, statement)
+        for inner in direct_bodies(statement):
+            self.body(inner, dict(table))
+        return forget(table, statement) | held
+
+    def body(self, body: list[Stmt], table: Table) -> None:
+        result: list[Stmt] = []
         for statement in body:
-            kind = statement["kind"]
-            held = held_by(statement)
-            has_call = any(contains(expression, "call") for expression in expressions(statement))
-            if has_call:
-                table = forget_loads(table)
-            if kind == "while":
-                table = forget(table, statement)
-            for index, expression in enumerate(expressions(statement)):
-                runs_once = kind != "while" and (kind != "if" or index == 0)
-                self.expression(expression, table, result if runs_once else None, has_call)
-            if kind == "for":
-                table = forget(table, statement)
-            for inner in bodies(statement):
-                self.body(inner, dict(table))
-            table = forget(table, statement) | held
+            table = self.statement(statement, table, result)
             result.append(statement)
         body[:] = result
 
 
-def held_by(statement: Node) -> Table:
-    """The fact that a definition's name holds its value."""
-    if statement["kind"] not in ("let", "var", "assign") or not is_candidate(statement["value"]):
-        return {}
-    name, value = statement["name"], statement["value"]
-    if name in names(value):
-        return {}
-    return {key(value): Fact(name, names(value), names(value, "load"))}
-
-
-def cse(function: Node) -> None:
-    if "body" in function:
-        Eliminator(function).body(function["body"], {})
+@function_pass
+def cse(function: Function) -> None:
+    Eliminator(function).body(function.body, {})
 
 
 if __name__ == "__main__":
-    run(cse)
+    cse.main()

@@ -1,126 +1,175 @@
 """Dead code elimination on structured code: unread values, overwritten stores, and what they leave empty."""
 
-from common import bodies, expressions, reads, run_on_program, spelling
-from starter import Node, blocks, contains, names, walk
+from dataclasses import replace
 
-# The names that are live where a `break` and a `continue` go.
-Jumps = dict[str, set[str]]
+from common import direct_bodies, named_by
+
+from irlang import (
+    Allocate,
+    Assert,
+    Assign,
+    Attr,
+    Break,
+    Call,
+    Comment,
+    Consume,
+    Continue,
+    Evaluate,
+    For,
+    Free,
+    Function,
+    If,
+    Let,
+    Load,
+    Name,
+    Node,
+    Print,
+    Produce,
+    Program,
+    Scope,
+    Stmt,
+    Store,
+    Var,
+    While,
+    bodies,
+    contains,
+    names,
+    operands,
+    program_pass,
+    reads,
+    walk,
+)
+
+# The names that are live where a `Break` and a `Continue` go.
+Jumps = dict[type[Stmt], set[str]]
 
 # The functions that do more than return a value.
 noisy: set[str] = set()
 
 
 def has_effect(node: Node) -> bool:
-    return any(inner.get("kind") == "call" and inner["function"] in noisy for inner in walk(node))
+    return any(call.function in noisy for call in walk(node, Call))
 
 
-def find_noisy(functions: list[Node]) -> None:
-    noisy.update(function["name"] for function in functions if contains(function, "print", "assert", "store", "free"))
-    while callers := {function["name"] for function in functions if has_effect(function)} - noisy:
+def find_noisy(functions: list[Function]) -> None:
+    noisy.update(function.name for function in functions if contains(function, Print, Assert, Store, Free))
+    while callers := {function.name for function in functions if has_effect(function)} - noisy:
         noisy.update(callers)
 
 
-def sweep_loop(loop: Node, after: set[str]) -> tuple[Node, set[str]]:
-    head = after | (reads(loop["condition"]) if loop["kind"] == "while" else set())
+def sweep_loop(loop: For | While, after: set[str]) -> tuple[Stmt, set[str]]:
+    head = after | (reads(loop.condition) if isinstance(loop, While) else set())
     while True:
-        body, live = sweep(loop["body"], head, {"break": after, "continue": head})
-        if loop["kind"] == "for":
-            live = live - {loop["name"]}
+        body, live = sweep(loop.body, head, {Break: after, Continue: head})
+        if isinstance(loop, For):
+            live = live - {loop.name}
         if live <= head:
-            return loop | {"body": body}, head
+            return replace(loop, body=body), head
         head = head | live
 
 
-def sweep_if(statement: Node, after: set[str], jumps: Jumps) -> tuple[Node, set[str]]:
-    otherwise, live = sweep(statement.get("else") or [], after, jumps)
-    arms = []
-    for arm in statement["arms"]:
-        body, live_in_arm = sweep(arm["body"], after, jumps)
-        arms.append(arm | {"body": body})
-        live = live | live_in_arm
-    return statement | {"arms": arms, "else": otherwise or None}, live
+def sweep_inside(statement: Stmt, after: set[str], jumps: Jumps) -> tuple[Stmt, set[str]]:
+    """The statement with only the needed ones in it, and the names that are live once its own operands are read."""
+    match statement:
+        case For() | While():
+            return sweep_loop(statement, after)
+        case If():
+            then, live_in_then = sweep(statement.then, after, jumps)
+            otherwise, live_in_otherwise = sweep(statement.otherwise, after, jumps)
+            return replace(statement, then=then, otherwise=otherwise), live_in_then | live_in_otherwise
+        case Scope() | Produce() | Consume() | Attr():
+            body, live = sweep(statement.body, after, jumps)
+            return replace(statement, body=body), live
+        case Break() | Continue():
+            return statement, jumps[type(statement)]
+    return statement, after
 
 
-def is_dead(statement: Node, live: set[str], later: list[Node]) -> bool:
-    kind = statement["kind"]
-    if kind in ("let", "assign"):
-        is_unused = statement["name"] not in live
-    elif kind == "var":
-        # An assignment needs its declaration, even if the first value is never read.
-        is_unused = statement["name"] not in live | names({"body": later}, "assign", "attr")
-    elif kind in ("if", "for", "block"):
-        is_unused = not any(bodies(statement))
-    else:
-        is_unused = kind == "evaluate"
-    return is_unused and not has_effect(statement)
+def is_unused(statement: Stmt, live: set[str], later: list[Stmt]) -> bool:
+    match statement:
+        case Let(name) | Assign(name):
+            return name not in live
+        case Var(name):
+            # An assignment needs its declaration, even if the first value is never read.
+            return name not in live and name not in named_by(later, Assign, Attr)
+        case If() | For() | Scope():
+            return not any(direct_bodies(statement))
+    return isinstance(statement, Evaluate)
 
 
-def sweep(body: list[Node], after: set[str], jumps: Jumps) -> tuple[list[Node], set[str]]:
-    """The statements that are needed, and the names that are live before them."""
+def own_reads(statement: Stmt) -> set[str]:
+    """The names that a statement reads, without those that the statements in it do."""
+    if isinstance(statement, Attr):
+        return {statement.name}
+    return reads(operands(statement) if direct_bodies(statement) else statement)
+
+
+def sweep(body: list[Stmt], after: set[str], jumps: Jumps) -> tuple[list[Stmt], set[str]]:
+    """The statements that are needed, and the names that are live before them.
+
+    A loop is swept until its live names settle, so this leaves the statements that it is given as they are.
+    """
     outer = after.union(*jumps.values())
     live = after
-    kept: list[Node] = []
-    for statement in reversed(body):
-        kind = statement["kind"]
-        if kind in ("for", "while"):
-            statement, live = sweep_loop(statement, live)
-        elif kind == "if":
-            statement, live = sweep_if(statement, live, jumps)
-        elif "body" in statement:
-            inner, live = sweep(statement["body"], live, jumps)
-            statement = statement | {"body": inner}
-        elif kind in jumps:
-            live = jumps[kind]
-        is_needed = not is_dead(statement, live, kept)
-        if kind == "assign":
-            live = live - {statement["name"]}
-        elif kind in ("let", "var", "allocate"):
-            # Above its declaration, the name means the variable that it hid.
-            live = (live - {statement["name"]}) | (outer & {statement["name"]})
+    kept: list[Stmt] = []
+    for original in reversed(body):
+        statement, live = sweep_inside(original, live, jumps)
+        is_needed = not is_unused(statement, live, kept) or has_effect(statement)
+        match statement:
+            case Assign(name):
+                live = live - {name}
+            case Let(name) | Var(name) | Allocate(name):
+                # Above its declaration, the name means the variable that it hid.
+                live = (live - {name}) | (outer & {name})
         if is_needed:
             kept.insert(0, statement)
-            live = live.union(*map(reads, expressions(statement)))
-            if "buffer" in statement or kind == "attr":
-                live = live | {statement.get("buffer") or statement["name"]}
+            live = live | own_reads(statement)
     return kept, live
 
 
-def drop_overwritten_stores(body: list[Node]) -> None:
-    # Each place that is stored to before anything can read it, with the names in its address.
-    overwritten: dict[str, set[str]] = {}
-    for index, statement in reversed(list(enumerate(body))):
-        if statement["kind"] == "store":
-            address = {"buffer": statement["buffer"], "indices": statement["indices"]}
-            if spelling(address) in overwritten and not has_effect(statement):
-                del body[index]
+def drop_overwritten_stores(body: list[Stmt]) -> None:
+    # Each place that is stored to before anything can read it, written as a load from there.
+    overwritten: set[Load] = set()
+    for statement in body[::-1]:
+        match statement:
+            case Store(buffer, indices) if Load(buffer, indices) in overwritten and not has_effect(statement):
+                body.remove(statement)
                 continue
-            if not statement.get("predicate"):
-                overwritten[spelling(address)] = names(address)
-        elif statement["kind"] in ("let", "var", "assign"):
-            overwritten = {place: used for place, used in overwritten.items() if statement["name"] not in used}
-        elif statement["kind"] not in ("print", "comment", "blank"):
-            overwritten = {}
-        if contains(statement, "load", "call"):
-            overwritten = {}
+            case Store(buffer, indices, predicate=None):
+                overwritten.add(Load(buffer, indices))
+            case Let(name) | Var(name) | Assign(name):
+                overwritten = {place for place in overwritten if name not in names(place)}
+            case Store() | Print() | Comment():
+                pass
+            case _:
+                overwritten.clear()
+        if contains(statement, Load, Call):
+            overwritten.clear()
 
 
-def drop_unread_buffers(function: Node) -> None:
+def drop_unread_buffers(function: Function) -> None:
     """Drops the stores to each local buffer that nothing loads from, or refers to."""
-    others = names(function, "let", "var") | {param["name"] for param in function.get("params", [])}
-    unread = names(function, "allocate") - others - names(function, "load", "name")
-    for body in blocks(function):
-        body[:] = [s for s in body if s["kind"] != "store" or s["buffer"] not in unread or has_effect(s)]
+    others = named_by(function, Let, Var) | set(function.inputs)
+    used = {load.buffer for load in walk(function, Load)} | named_by(function, Name)
+    unread = named_by(function, Allocate) - others - used
+
+    def is_dead_store(statement: Stmt) -> bool:
+        return isinstance(statement, Store) and statement.buffer in unread and not has_effect(statement)
+
+    for body in bodies(function):
+        body[:] = [statement for statement in body if not is_dead_store(statement)]
 
 
-def dce(functions: list[Node]) -> None:
-    find_noisy(functions)
-    for function in functions:
-        if "body" in function:
+@program_pass
+def dce(program: Program) -> None:
+    find_noisy(program.functions)
+    for function in program.functions:
+        if not function.blocks:
             drop_unread_buffers(function)
-            for body in blocks(function):
+            for body in bodies(function):
                 drop_overwritten_stores(body)
-            function["body"], _ = sweep(function["body"], set(), {})
+            function.body, _ = sweep(function.body, set(), {})
 
 
 if __name__ == "__main__":
-    run_on_program(dce)
+    dce.main()

@@ -1,32 +1,29 @@
 """Dominators, immediate dominators and dominance frontiers, as `irlang show dom --json` gives them."""
 
-import json
-import sys
+from common import Sets, dominators, predecessors, reachable
 
-from common import dominators, predecessors, reachable
-from starter import Node
+from irlang import Facts, Function, analysis
 
 
-def analyse(function: Node) -> dict[str, dict[str, list[str]]]:
+@analysis
+def dominance(function: Function) -> Facts:
     graph = reachable(function)
     dom = dominators(graph)
     strict = {label: dom[label] - {label} for label in graph}
-    frontier: dict[str, set[str]] = {label: set() for label in graph}
+    frontier: Sets = {label: set() for label in graph}
     for label, sources in predecessors(graph).items():
         for source in sources:
             for dominator in dom[source] - strict[label]:
                 frontier[dominator].add(label)
     return {
         label: {
-            "dom": sorted(dom[label]),
+            "dom": dom[label],
             "idom": [nearest for nearest in strict[label] if dom[nearest] == strict[label]],
-            "frontier": sorted(frontier[label]),
+            "frontier": frontier[label],
         }
         for label in graph
     }
 
 
 if __name__ == "__main__":
-    sys.setrecursionlimit(10_000)
-    program = json.loads(sys.stdin.buffer.read())
-    print(json.dumps({function["name"]: analyse(function) for function in program["functions"]}))
+    dominance.main()

@@ -1,47 +1,47 @@
 """Out of SSA form: each block's phis become one parallel copy on each edge into it."""
 
-from common import fresh_names, incoming, phis, predecessors, reads, split_edge, tidy, use
-from starter import Node, names, run
+from collections.abc import Iterator
+
+from common import predecessors, split_edge, tidy
+
+from irlang import Assign, Branch, Expr, Function, Name, Phi, Stmt, fresh_names, function_pass, reads
 
 
-def assign(name: str, value: Node) -> Node:
-    return {"kind": "assign", "name": name, "value": value}
-
-
-def sequence(copies: dict[str, Node], taken: set[str]) -> list[Node]:
+def sequence(copies: dict[str, Expr], temporaries: Iterator[str]) -> list[Stmt]:
     """Assignments that act as if all the copies read before any of them wrote."""
-    pending = {name: value for name, value in copies.items() if reads(value) != {name}}
-    result = []
+    pending = {name: value for name, value in copies.items() if value != Name(name)}
+    result: list[Stmt] = []
     while pending:
-        needed = {source for value in pending.values() for source in reads(value)}
+        needed = reads(list(pending.values()))
         ready = [name for name in pending if name not in needed]
         for name in ready:
-            result.append(assign(name, pending.pop(name)))
+            result.append(Assign(name, pending.pop(name)))
         if not ready:
             # Only cycles are left. Saving one value opens its cycle.
             name, value = next(iter(pending.items()))
-            saved = next(fresh_names(taken, "saved"))
-            result.append(assign(saved, value))
-            pending[name] = use(saved, value["type"])
+            saved = next(temporaries)
+            result.append(Assign(saved, value))
+            pending[name] = Name(saved)
     return result
 
 
-def from_ssa(function: Node) -> None:
-    if "blocks" not in function:
+@function_pass
+def from_ssa(function: Function) -> None:
+    if not function.blocks:
         return
     graph = tidy(function)
-    taken = names(function)
+    temporaries, labels = fresh_names(function, "saved"), fresh_names(function, "edge")
     for label, sources in predecessors(graph).items():
         block = graph[label]
-        for source in sources if phis(block) else []:
-            copies = {phi["name"]: incoming(phi, source)["value"] for phi in phis(block)}
+        for source in sources if block.phis else []:
+            copies = {phi.name: phi.incoming[source] for phi in block.phis}
             place = graph[source]
             # Before a branch, the copies would run on its other edge too, and before its condition.
-            if place["body"][-1]["kind"] == "branch":
-                place = split_edge(function, place, block)
-            place["body"][-1:-1] = sequence(copies, taken)
-        block["body"] = [statement for statement in block["body"] if statement["kind"] != "phi"]
+            if isinstance(place.ending, Branch):
+                place = split_edge(function, place, block, next(labels))
+            place.body[-1:-1] = sequence(copies, temporaries)
+        block.body = [statement for statement in block.body if not isinstance(statement, Phi)]
 
 
 if __name__ == "__main__":
-    run(from_ssa)
+    from_ssa.main()

@@ -2,71 +2,103 @@
 
 from copy import deepcopy
 
-from common import expressions, fresh_names, run_on_program
-from starter import Node, blocks, contains, names, replace, walk
+from common import map_operands
+
+from irlang import (
+    Allocate,
+    Assign,
+    BufferParam,
+    Call,
+    Comment,
+    Evaluate,
+    Expr,
+    For,
+    Function,
+    Let,
+    LetIn,
+    Name,
+    Program,
+    Return,
+    Stmt,
+    Var,
+    bodies,
+    contains,
+    fresh_names,
+    program_pass,
+    rewrite,
+    substitute,
+    walk,
+)
 
 
-def can_inline(function: Node) -> bool:
-    if "body" not in function or any("element" in param for param in function.get("params", [])):
+def can_inline(function: Function) -> bool:
+    if function.blocks or any(isinstance(param, BufferParam) for param in function.params):
         return False
     # A local buffer would outlive the call, and a copy of a parallel loop would copy its races.
-    if contains(function, "allocate") or any(node.get("mode") for node in walk(function)):
+    if contains(function, Allocate) or any(loop.mode for loop in walk(function, For)):
         return False
-    body = function["body"]
-    early = body[:-1] if body and body[-1]["kind"] == "return" else body
-    return not contains({"body": early}, "return") and (early is not body or not function.get("returns"))
+    body = function.body
+    ends_in_return = bool(body) and isinstance(body[-1], Return)
+    if contains(body[:-1] if ends_in_return else body, Return):
+        return False
+    return ends_in_return or function.returns is None
 
 
-def instantiate(callee: Node, call: Node, taken: set[str]) -> tuple[list[Node], Node | None]:
-    """The statements that do what a call does, and then the expression for its result."""
-    copy = deepcopy({"params": callee.get("params", []), "body": callee["body"]})
-    renamed = {name: next(fresh_names(taken, name)) for name in sorted(names(copy))}
-    for node in walk(copy):
-        for field in ("name", "buffer"):
-            if field in node:
-                node[field] = renamed[node[field]]
-    lets = [{"kind": "let", "name": param["name"], "value": arg} for param, arg in zip(copy["params"], call["args"])]
-    body = [statement for statement in copy["body"] if statement["kind"] not in ("comment", "blank")]
-    result = body.pop().get("value") if body and body[-1]["kind"] == "return" else None
-    return lets + body, result
+class Inliner:
+    def __init__(self, program: Program) -> None:
+        self.callees = {function.name: deepcopy(function) for function in program.functions if can_inline(function)}
+        self.fresh = fresh_names(program, "inlined")
+
+    def instantiate(self, call: Call) -> tuple[list[Stmt], Expr | None]:
+        """The statements that do what a call does, and then the expression for its result."""
+        callee = self.callees[call.function]
+        body = [deepcopy(statement) for statement in callee.body if not isinstance(statement, Comment)]
+        lets = [Let(next(self.fresh), arg) for arg in call.args]
+        substitute(body, {param.name: Name(let.name) for param, let in zip(callee.params, lets)})
+        # The callee's outermost declarations join a list of the caller's, where they must hide nothing.
+        for index, statement in enumerate(body):
+            if isinstance(statement, (Let, Var)):
+                old_name, statement.name = statement.name, next(self.fresh)
+                substitute(body[index + 1 :], {old_name: Name(statement.name)})
+        match body:
+            case [*work, Return(result)]:
+                return [*lets, *work], result
+        return [*lets, *body], None
+
+    def expression(self, node: Expr) -> Expr | None:
+        """A callee of nothing but `let`s becomes a `let ... in`, which can stand wherever the call did."""
+        if not isinstance(node, Call) or node.function not in self.callees:
+            return None
+        statements, result = self.instantiate(node)
+        for statement in reversed(statements):
+            if result is None or not isinstance(statement, Let):
+                return None
+            result = LetIn(statement.name, statement.value, result)
+        return result
+
+    def statement(self, statement: Stmt) -> list[Stmt]:
+        """The statements that take the place of one."""
+        if isinstance(statement, (Let, Var, Assign, Return, Evaluate)):
+            call = statement.value
+            if isinstance(call, Call) and call.function in self.callees:
+                statements, result = self.instantiate(call)
+                if result is None:
+                    return statements
+                if isinstance(statement, Evaluate):
+                    return [*statements, Let(next(self.fresh), result)]
+                statement.value = result
+                return [*statements, statement]
+        map_operands(statement, lambda operand: rewrite(operand, self.expression))
+        return [statement]
 
 
-def inline_expression(call: Node, callee: Node, taken: set[str]) -> None:
-    """A callee of nothing but `let`s becomes a `let ... in`, which can stand wherever the call did."""
-    statements, result = instantiate(callee, call, taken)
-    if result and all(statement["kind"] == "let" for statement in statements):
-        for let in reversed(statements):
-            result = {"kind": "let_in", "name": let["name"], "value": let["value"], "result": result}
-        replace(call, result)
-
-
-def inline_statement(statement: Node, callees: dict[str, Node], taken: set[str]) -> list[Node]:
-    call = statement.get("value") or {}
-    if statement["kind"] in ("let", "var", "assign", "return", "evaluate") and is_call(call, callees):
-        statements, result = instantiate(callees[call["function"]], call, taken)
-        if result is None:
-            return statements
-        if statement["kind"] == "evaluate":
-            return [*statements, {"kind": "let", "name": next(fresh_names(taken, "unused")), "value": result}]
-        return [*statements, statement | {"value": result}]
-    for node in [node for expression in expressions(statement) for node in walk(expression)]:
-        if is_call(node, callees):
-            inline_expression(node, callees[node["function"]], taken)
-    return [statement]
-
-
-def is_call(node: Node, callees: dict[str, Node]) -> bool:
-    return node.get("kind") == "call" and node["function"] in callees
-
-
-def inline(functions: list[Node]) -> None:
-    callees = {function["name"]: deepcopy(function) for function in functions if can_inline(function)}
-    for function in functions:
-        if "body" in function:
-            taken = names(function)
-            for body in blocks(function):
-                body[:] = [new for old in body for new in inline_statement(old, callees, taken)]
+@program_pass
+def inline(program: Program) -> None:
+    inliner = Inliner(program)
+    for function in program.functions:
+        for body in bodies(function) if not function.blocks else []:
+            body[:] = [new for old in body for new in inliner.statement(old)]
 
 
 if __name__ == "__main__":
-    run_on_program(inline)
+    inline.main()

@@ -2,114 +2,140 @@
 
 from collections import Counter
 
-from common import ARITHMETIC, bodies, defined, expressions, fresh_names, is_lazy, use
-from starter import Node, blocks, children, contains, names, replace, run, walk
+from common import ARITHMETIC, defined, map_operands, named_by, sure_operands
+
+from irlang import (
+    Allocate,
+    Assert,
+    Assign,
+    Binary,
+    Break,
+    BufferParam,
+    Call,
+    Const,
+    Continue,
+    Expr,
+    For,
+    Free,
+    Function,
+    If,
+    Let,
+    LetIn,
+    Load,
+    Name,
+    New,
+    Node,
+    Return,
+    Stmt,
+    Store,
+    Var,
+    While,
+    contains,
+    fresh_names,
+    function_pass,
+    map_children,
+    names,
+    rewrite,
+    walk,
+)
 
 
 class Hoister:
-    def __init__(self, function: Node) -> None:
-        params = function.get("params", [])
-        self.fresh = fresh_names(names(function), "hoisted")
-        self.declarations = Counter(name for param in params for name in names(param))
+    def __init__(self, function: Function) -> None:
+        self.fresh = fresh_names(function, "hoisted")
+        self.declarations = Counter(list(function.inputs))
         self.declarations.update(
-            node["name"] for node in walk(function) if node.get("kind") in ("let", "var", "allocate", "for", "let_in")
+            node.name for node in walk(function) if isinstance(node, (Let, Var, Allocate, For, LetIn))
         )
-        self.buffer_params = {param["name"] for param in params if "element" in param}
-        self.refs = names(function, "let", "var", "let_in") | {param["name"] for param in params if "type" in param}
+        self.buffer_params = {param.name for param in function.params if isinstance(param, BufferParam)}
+        self.refs = named_by(function, Let, Var, LetIn) | (set(function.inputs) - self.buffer_params)
         # To read one of these where the program might not have could add a race to a parallel loop.
-        self.shared = {name for node in walk(function) if node.get("mode") for name in names(node, "assign")}
+        self.shared = named_by([loop for loop in walk(function, For) if loop.mode], Assign)
 
     def may_alias(self, a: str, b: str) -> bool:
         if a in self.refs or b in self.refs:
             return True
         return a == b or {a, b} <= self.buffer_params
 
-    def bind(self, node: Node, lets: list[Node]) -> None:
+    def bind(self, value: Expr, lets: list[Stmt]) -> Name:
         name = next(self.fresh)
-        lets.append({"kind": "let", "name": name, "value": dict(node)})
-        replace(node, use(name, node["type"]))
+        lets.append(Let(name, value))
+        return Name(name)
 
-    def hoist_arithmetic(self, loop: Node) -> list[Node]:
-        lets: list[Node] = []
+    def hoist_arithmetic(self, loop: For | While) -> list[Stmt]:
+        lets: list[Stmt] = []
         varying = defined(loop) | self.shared
 
-        def is_invariant(node: Node) -> bool:
-            return not names(node) & varying and not contains(node, "load", "call", "new")
+        def is_invariant(node: Expr) -> bool:
+            return not names(node) & varying and not contains(node, Load, Call, New)
 
-        def visit(node: Node) -> None:
-            if node.get("kind") in ARITHMETIC and is_invariant(node):
-                self.bind(node, lets)
-            else:
-                for child in children(node):
-                    visit(child)
+        def visit(node: Node) -> Node:
+            if isinstance(node, ARITHMETIC) and is_invariant(node):
+                return self.bind(node, lets)
+            return map_children(node, visit)
 
-        for statement in list(loop["body"]):
+        for statement in list(loop.body):
             # A `let` moves whole, so that what uses it can follow, unless it could hide another of its name.
-            is_movable = statement["kind"] == "let" and self.declarations[statement["name"]] <= 1
-            if is_movable and is_invariant(statement["value"]):
-                loop["body"].remove(statement)
+            if isinstance(statement, Let) and self.declarations[statement.name] <= 1 and is_invariant(statement.value):
+                loop.body.remove(statement)
                 lets.append(statement)
-                varying.discard(statement["name"])
+                varying.discard(statement.name)
             else:
                 visit(statement)
-        if loop["kind"] == "while":
-            visit(loop["condition"])
+        if isinstance(loop, While):
+            map_operands(loop, visit)
         return lets
 
-    def hoist_loads(self, loop: Node) -> list[Node]:
-        lets: list[Node] = []
-        if contains(loop, "call", "free"):
+    def hoist_loads(self, loop: For | While) -> list[Stmt]:
+        lets: list[Stmt] = []
+        if contains(loop, Call, Free):
             return lets
         changing = defined(loop)
-        stored = names(loop, "store")
+        stored = {store.buffer for store in walk(loop, Store)}
 
-        def is_steady(node: Node) -> bool:
-            if any(self.may_alias(a, b) for a in names(node, "load") for b in stored):
+        def is_steady(node: Expr) -> bool:
+            if any(self.may_alias(load.buffer, buffer) for load in walk(node, Load) for buffer in stored):
                 return False
-            return not names(node) & changing and not contains(node, "new")
+            return not names(node) & changing and not contains(node, New)
 
-        def visit(node: Node) -> None:
-            if contains(node, "load") and is_steady(node):
-                self.bind(node, lets)
-            else:
-                for child in children(node)[:1] if is_lazy(node) else children(node):
-                    visit(child)
+        def visit(node: Expr) -> Expr:
+            if contains(node, Load) and is_steady(node):
+                return self.bind(node, lets)
+            return map_children(node, lambda child: visit(child) if child in sure_operands(node) else child)
 
-        for expression in sure_to_run(loop):
-            visit(expression)
+        for statement in sure_to_run(loop):
+            map_operands(statement, visit)
         return lets
 
-    def hoist(self, loop: Node) -> list[Node]:
+    def hoist(self, loop: Node) -> list[Stmt] | None:
         """The statements that take the place of a loop."""
+        if not isinstance(loop, (For, While)):
+            return None
         before = self.hoist_arithmetic(loop)
         loads = self.hoist_loads(loop)
-        if not loads or loop["kind"] == "while":
+        if not loads or isinstance(loop, While):
             return [*before, *loads, loop]
         # A load may fault, so it must not run unless the loop does.
-        self.bind(loop["extent"], before)
-        runs = {"kind": "binary", "op": ">", "type": "bool", "args": [loop["extent"], {"kind": "const", "value": 0}]}
-        return [*before, {"kind": "if", "arms": [{"condition": runs, "body": [*loads, loop]}]}]
+        loop.extent = self.bind(loop.extent, before)
+        return [*before, If(Binary(">", loop.extent, Const(0)), [*loads, loop])]
 
 
-def sure_to_run(loop: Node) -> list[Node]:
-    """The test of a `while`, or the expressions that the first iteration of a `for` cannot skip."""
-    if loop["kind"] == "while":
-        return [loop["condition"]]
+def sure_to_run(loop: For | While) -> list[Stmt]:
+    """The statements whose own operands are sure to be evaluated: a `while` itself, or the first ones of a `for`."""
+    if isinstance(loop, While):
+        return [loop]
     found = []
-    for statement in loop["body"]:
-        found += expressions(statement)[:1] if bodies(statement) else expressions(statement)
-        if contains(statement, "break", "continue", "return", "assert"):
+    for statement in loop.body:
+        found.append(statement)
+        if contains(statement, Break, Continue, Return, Assert):
             break
     return found
 
 
-def licm(function: Node) -> None:
-    if "body" not in function:
-        return
-    hoister = Hoister(function)
-    for body in blocks(function):
-        body[:] = [new for old in body for new in (hoister.hoist(old) if old["kind"] in ("for", "while") else [old])]
+@function_pass
+def licm(function: Function) -> None:
+    rewrite(function.body, Hoister(function).hoist)
 
 
 if __name__ == "__main__":
-    run(licm)
+    licm.main()

@@ -1,16 +1,40 @@
 """Local value numbering on block form, with loads, and stores forwarded to them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import count
 
-from common import INTEGERS, use
-from starter import Node, children, contains, replace, run
+from common import INTEGERS
+
+from irlang import (
+    Allocate,
+    Assign,
+    Binary,
+    Call,
+    Const,
+    Expr,
+    Function,
+    Let,
+    LetIn,
+    Load,
+    Name,
+    New,
+    Phi,
+    Stmt,
+    Store,
+    Var,
+    contains,
+    function_pass,
+    map_children,
+)
+
+# The numbers of a buffer and of its indices.
+Place = tuple[int, ...]
 
 
-def commutes(node: Node) -> bool:
-    if node.get("op") in ("min", "max"):
-        return node["type"] in INTEGERS
-    return node.get("op") in ("+", "*", "&", "|", "^", "==", "!=")
+def commutes(node: Binary) -> bool:
+    if node.op in ("min", "max"):
+        return node.type in INTEGERS
+    return node.op in ("+", "*", "&", "|", "^", "==", "!=")
 
 
 class Numbering:
@@ -19,77 +43,78 @@ class Numbering:
         # The value that each name holds now, oldest definition first.
         self.names: dict[str, int] = {}
         self.values: dict[Hashable, int] = {}
-        self.loads: dict[Hashable, int] = {}
-        self.constants: dict[int, Node] = {}
-
-    def of_name(self, name: str) -> int:
-        return self.names.setdefault(name, next(self.fresh))
+        self.loads: dict[Place, int] = {}
+        self.constants: dict[int, Const] = {}
+        # Whether the current statement has a call, which may write a buffer before the same statement loads from it.
+        self.has_call = False
 
     def define(self, name: str, number: int) -> None:
         self.names.pop(name, None)
         self.names[name] = number
 
-    def number(self, node: Node, has_call: bool) -> int:
-        """Numbers an expression, and replaces it if a constant or a name already has its value."""
-        kind = node["kind"]
-        if kind in ("let_in", "string"):
-            return next(self.fresh)
-        operands = [self.number(child, has_call) for child in children(node)]
-        if kind in ("call", "new") or kind == "load" and has_call:
-            return next(self.fresh)
-        if kind == "name":
-            number = self.of_name(node["name"])
-        elif kind == "const":
-            number = self.values.setdefault((node["type"], str(node["value"])), next(self.fresh))
-            self.constants[number] = node
-            return number
-        elif kind == "load":
-            place = (self.of_name(node["buffer"]), bool(node.get("predicate")), *operands)
-            number = self.loads.setdefault(place, next(self.fresh))
-        else:
-            if commutes(node):
-                operands.sort()
-            key = (kind, node["type"], node.get("op"), node.get("function"), *operands)
-            number = self.values.setdefault(key, next(self.fresh))
-        holders = [name for name, held in self.names.items() if held == number]
+    def place(self, buffer: str, indices: Sequence[Expr]) -> Place:
+        return tuple(map(self.number, [Name(buffer), *indices]))
+
+    def number(self, node: Expr) -> int:
+        """The same for two expressions that are sure to have the same value."""
+        new = next(self.fresh)
+        match node:
+            case Name(name):
+                return self.names.setdefault(name, new)
+            case Const():
+                number = self.values.setdefault(node, new)
+                self.constants[number] = node
+                return number
+            case Load(buffer, indices, None) if not self.has_call:
+                return self.loads.setdefault(self.place(buffer, indices), new)
+            case Load() | Call() | New() | LetIn():
+                return new
+            case Binary(op, left, right) if commutes(node):
+                return self.values.setdefault((op, *sorted([self.number(left), self.number(right)])), new)
+        # The key is the expression itself, with a number in the place of each operand.
+        return self.values.setdefault(map_children(node, lambda operand: Const(self.number(operand))), new)
+
+    def reuse(self, node: Expr) -> Expr:
+        """The expression, with a constant or a name in the place of each part whose value one already has."""
+        number = self.number(node)
         if number in self.constants:
-            replace(node, self.constants[number])
-        elif holders:
-            replace(node, use(holders[0], node["type"]))
-        return number
+            return self.constants[number]
+        if holders := [name for name, held in self.names.items() if held == number]:
+            return Name(holders[0], node.type)
+        return node if isinstance(node, LetIn) else map_children(node, self.reuse)
 
-    def statement(self, statement: Node) -> None:
-        kind = statement["kind"]
-        if kind == "phi":
+    def statement(self, statement: Stmt) -> None:
+        if isinstance(statement, Phi):
             return
-        has_call = contains(statement, "call")
-        operands = [self.number(child, has_call) for child in children(statement)]
-        if has_call:
+        self.has_call = contains(statement, Call)
+        map_children(statement, self.reuse)
+        match statement:
+            case Let(name, value) | Var(name, value) | Assign(name, value):
+                self.define(name, self.number(value))
+            case Allocate(name):
+                self.define(name, next(self.fresh))
+            case Store():
+                self.store(statement)
+        if self.has_call:
             self.loads.clear()
-        if kind == "store":
-            self.store(statement, operands)
-        elif kind in ("let", "var", "assign"):
-            self.define(statement["name"], operands[0])
-        elif kind == "allocate":
-            self.define(statement["name"], next(self.fresh))
 
-    def store(self, store: Node, operands: list[int]) -> None:
-        buffer = self.of_name(store["buffer"])
+    def store(self, store: Store) -> None:
+        place, value = self.place(store.buffer, store.indices), self.number(store.value)
         # Another name, or another index, may mean the same element.
         self.loads = {}
         # Two lanes of a vector may go to one element, and then only the later one stays.
-        is_scalar = all(index["type"] == "int32" for index in store["indices"])
-        if is_scalar and not store.get("predicate"):
-            *indices, value = operands
-            self.loads[(buffer, False, *indices)] = value
+        is_scalar = all(index.type == "int32" for index in store.indices)
+        if is_scalar and store.predicate is None:
+            self.loads[place] = value
 
 
-def lvn(function: Node) -> None:
-    for block in function.get("blocks", []):
+@function_pass
+def lvn(function: Function) -> None:
+    for block in function.blocks:
         numbering = Numbering()
-        for statement in block["body"]:
+        for statement in block.body:
             numbering.statement(statement)
 
 
 if __name__ == "__main__":
-    run(lvn)
+    lvn.main()

@@ -1,24 +1,32 @@
 """Reaching definitions, as `irlang show reaching --json` gives them."""
 
-import json
-import sys
+from common import DEFINITIONS, predecessors, reachable
 
-from common import predecessors, reachable
-from starter import Node, names
+from irlang import Block, Facts, Function, analysis
 
 # A name, and the place that defines it.
 Definition = tuple[str, str]
 
 
-def analyse(function: Node) -> dict[str, dict[str, list[str]]]:
+def last_definitions(block: Block) -> dict[str, str]:
+    """The place of the block's last definition of each name."""
+    return {
+        statement.name: f"{block.label}#{index}"
+        for index, statement in enumerate(block.body)
+        if isinstance(statement, DEFINITIONS)
+    }
+
+
+def spell(definitions: set[Definition]) -> list[str]:
+    return [f"{name}@{place}" for name, place in definitions]
+
+
+@analysis
+def reaching(function: Function) -> Facts:
     graph = reachable(function)
     sources = predecessors(graph)
-    params = {(name, "param") for param in function.get("params", []) for name in names(param)}
-    # A later definition of a name in a block takes the place of an earlier one.
-    last = {
-        label: {statement["name"]: f"{label}#{k}" for k, statement in enumerate(block["body"]) if "name" in statement}
-        for label, block in graph.items()
-    }
+    params = {(name, "param") for name in function.inputs}
+    last = {label: last_definitions(block) for label, block in graph.items()}
     reach_in: dict[str, set[Definition]] = {}
     reach_out: dict[str, set[Definition]] = {label: set() for label in graph}
     before = None
@@ -31,11 +39,5 @@ def analyse(function: Node) -> dict[str, dict[str, list[str]]]:
     return {label: {"in": spell(reach_in[label]), "out": spell(reach_out[label])} for label in graph}
 
 
-def spell(definitions: set[Definition]) -> list[str]:
-    return sorted(f"{name}@{place}" for name, place in definitions)
-
-
 if __name__ == "__main__":
-    sys.setrecursionlimit(10_000)
-    program = json.loads(sys.stdin.buffer.read())
-    print(json.dumps({function["name"]: analyse(function) for function in program["functions"]}))
+    reaching.main()

@@ -1,10 +1,11 @@
 """Pruned SSA form, with phis on the iterated dominance frontiers of each variable's definitions."""
 
-from common import Graph, Sets, dominators, fresh_names, incoming, liveness, phis, predecessors, successors, tidy, use
-from starter import Node, children, names, run
+from common import Graph, Sets, dominators, liveness, named_by, predecessors, tidy
 
-# From each variable to the name of its current version.
-Versions = dict[str, str]
+from irlang import Assign, Function, Let, Name, Phi, Var, fresh_names, function_pass, substitute
+
+# From each variable to its current version.
+Versions = dict[str, Name]
 
 
 def frontiers(graph: Graph, dom: Sets) -> Sets:
@@ -24,10 +25,10 @@ def place_phis(graph: Graph, dom: Sets) -> None:
     sites: Sets = {}
     types = {}
     for label, block in graph.items():
-        for statement in block["body"]:
-            if statement["kind"] in ("var", "assign"):
-                sites.setdefault(statement["name"], set()).add(label)
-                types[statement["name"]] = statement["value"]["type"]
+        for statement in block.body:
+            if isinstance(statement, (Var, Assign)):
+                sites.setdefault(statement.name, set()).add(label)
+                types[statement.name] = str(statement.value.type)
     for name, labels in sites.items():
         joins: set[str] = set()
         work = list(labels)
@@ -37,42 +38,35 @@ def place_phis(graph: Graph, dom: Sets) -> None:
                 work.append(join)
         for join in joins:
             if name in live_in[join]:
-                operands = [{"label": source, "value": use(name, types[name])} for source in sources[join]]
-                graph[join]["body"].insert(0, {"kind": "phi", "name": name, "type": types[name], "incoming": operands})
+                graph[join].body.insert(0, Phi(name, types[name], {source: Name(name) for source in sources[join]}))
 
 
-def rename_uses(node: Node, versions: Versions) -> None:
-    if node.get("kind") == "let_in":
-        rename_uses(node["value"], versions)
-        rename_uses(node["result"], versions | {node["name"]: node["name"]})
-        return
-    for child in children(node):
-        rename_uses(child, versions)
-    field = "name" if node.get("kind") == "name" else "buffer"
-    if node.get(field) in versions:
-        node[field] = versions[node[field]]
-
-
-def to_ssa(function: Node) -> None:
-    if "blocks" not in function:
+@function_pass
+def to_ssa(function: Function) -> None:
+    if not function.blocks:
         return
     graph = tidy(function)
     dom = dominators(graph)
-    variables, taken = names(function, "var", "assign"), names(function)
+    fresh = {name: fresh_names(function, f"{name}.") for name in named_by(function, Var, Assign)}
     place_phis(graph, dom)
 
     def rename(label: str, inherited: Versions) -> None:
         versions = dict(inherited)
-        for statement in graph[label]["body"]:
-            if statement["kind"] != "phi":
-                rename_uses(statement, versions)
-            if (name := statement.get("name", "")) in variables:
-                versions[name] = statement["name"] = next(fresh_names(taken, name))
-                if statement["kind"] != "phi":
-                    statement["kind"] = "let"
-        for successor in successors(graph[label]):
-            for phi in phis(graph[successor]):
-                rename_uses(incoming(phi, label), versions)
+        block = graph[label]
+        for index, statement in enumerate(block.body):
+            match statement:
+                case Phi(name):
+                    if name in fresh:
+                        statement.name = next(fresh[name])
+                        versions[name] = Name(statement.name)
+                case Var(name, value) | Assign(name, value):
+                    block.body[index] = let = Let(next(fresh[name]), substitute(value, versions))
+                    versions[name] = Name(let.name)
+                case _:
+                    substitute(statement, versions)
+        for successor in block.successors:
+            for phi in graph[successor].phis:
+                phi.incoming[label] = substitute(phi.incoming[label], versions)
         for child in graph:
             if dom[child] - {child} == dom[label]:
                 rename(child, versions)
@@ -81,4 +75,4 @@ def to_ssa(function: Node) -> None:
 
 
 if __name__ == "__main__":
-    run(to_ssa)
+    to_ssa.main()

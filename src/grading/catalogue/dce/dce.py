@@ -3,19 +3,20 @@
     irlang opt tests/dce_assertion.hir -p 'exec(python3 dce.py)' --diff
 """
 
-from starter import Node, blocks, run
+from irlang import Function, Stmt, bodies, function_pass
 
 
-def is_dead(statement: Node, function: Node) -> bool:
+def is_dead(statement: Stmt, function: Function) -> bool:
     """Whether the function behaves the same without this statement."""
-    # Write your code here. `names` and `contains`, in starter.py, say what a node mentions and holds.
+    # Write your code here. The library's `reads` and `contains` say what a node needs and holds.
     return False
 
 
-def dce(function: Node) -> None:
-    for body in blocks(function):
+@function_pass
+def dce(function: Function) -> None:
+    for body in bodies(function):
         body[:] = [statement for statement in body if not is_dead(statement, function)]
 
 
 if __name__ == "__main__":
-    run(dce)
+    dce.main()

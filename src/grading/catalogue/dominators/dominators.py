@@ -1,28 +1,19 @@
-"""Dominators and frontiers. Its answer is not complete yet: fill in `analyse`.
+"""Dominators and frontiers. Its answer is not complete yet: fill in `dominators`.
 
     irlang test --analysis dom --with 'python3 dominators.py' tests
 """
 
-import json
-import sys
-
-from starter import Node
+from irlang import Facts, Function, analysis
 
 
-def successors(block: Node) -> list[str]:
-    ending = block["body"][-1]
-    return [ending[field] for field in ("target", "then", "else") if field in ending]
-
-
-def analyse(function: Node) -> dict[str, dict[str, list[str]]]:
+@analysis
+def dominators(function: Function) -> Facts:
     """The sets of each block, by its label."""
     # The entry is the first.
-    blocks = {block["label"]: block for block in function["blocks"]}
+    successors = {block.label: block.successors for block in function.blocks}
     # Write your code here.
-    return {label: {"dom": [label], "idom": [], "frontier": []} for label in blocks}
+    return {label: {"dom": {label}, "idom": set(), "frontier": set()} for label in successors}
 
 
 if __name__ == "__main__":
-    sys.setrecursionlimit(10_000)
-    program = json.loads(sys.stdin.buffer.read())
-    print(json.dumps({function["name"]: analyse(function) for function in program["functions"]}))
+    dominators.main()

@@ -3,26 +3,23 @@
     irlang opt tests/licm_nest.hir -p 'exec(python3 licm.py)' --diff
 """
 
-from starter import Node, blocks, run
+from collections.abc import Iterator
+
+from irlang import For, Function, Stmt, While, fresh_names, function_pass, rewrite
 
 
-def hoist(loop: Node, function: Node) -> list[Node]:
+def hoist(loop: For | While, fresh: Iterator[str]) -> list[Stmt]:
     """The statements that take the place of a loop: what has left it, and then the loop itself."""
-    # Write your code here. In starter.py, `names` says what a node mentions, and `replace` changes it in place.
+    # Write your code here. The library's `names` says what a node mentions, and `map_children` changes its parts.
     return [loop]
 
 
-def licm(function: Node) -> None:
+@function_pass
+def licm(function: Function) -> None:
+    fresh = fresh_names(function)
     # Inner loops come first.
-    for body in blocks(function):
-        statements = []
-        for statement in body:
-            if statement["kind"] in ("for", "while"):
-                statements += hoist(statement, function)
-            else:
-                statements.append(statement)
-        body[:] = statements
+    rewrite(function, lambda node: hoist(node, fresh) if isinstance(node, (For, While)) else None)
 
 
 if __name__ == "__main__":
-    run(licm)
+    licm.main()
