@@ -1,6 +1,6 @@
 //! The generated programs against the classic bugs of `tests/solutions/mutants.toml`.
 //!
-//! Trying all takes ten minutes, so only every fourth is tried unless `IRLANG_ALL_MUTANTS` is set.
+//! Trying all takes several minutes, so only every fourth is tried unless `IRLANG_ALL_MUTANTS` is set.
 
 use serde::Deserialize;
 use serde_json::Value;
