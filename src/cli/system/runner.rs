@@ -22,7 +22,7 @@ pub struct Runner {
 
 enum Service {
     Offered,
-    Running(Server),
+    Running(Box<Server>),
     /// It made the offer, but then did not take programs a line at a time.
     Withdrawn,
 }
@@ -55,13 +55,13 @@ impl Runner {
         let known = self.services.remove(&words);
         let is_new = known.is_none();
         let server = match known {
-            Some(Service::Running(server)) => Some(server),
+            Some(Service::Running(server)) => Some(*server),
             Some(Service::Offered) => Server::start(command(), process, memory_limit)?,
             Some(Service::Withdrawn) | None => None,
         };
         if let Some(server) = server {
             let (finished, time, server) = server.ask(process)?;
-            self.services.insert(words, server.map_or(Service::Offered, Service::Running));
+            self.services.insert(words, server.map(Box::new).map_or(Service::Offered, Service::Running));
             return Ok((finished, time));
         }
         let (mut finished, time) = run_once(command(), process, memory_limit)?;
