@@ -60,15 +60,26 @@ from .statements import (
     Var,
     While,
 )
-from .walkers import bodies, children, contains, map_children, operands, rewrite, walk
+from .walkers import (
+    Tree,
+    bodies,
+    children,
+    contains,
+    direct_bodies,
+    map_children,
+    map_operands,
+    operands,
+    rewrite,
+    walk,
+)
 
 __all__ = [
     "Allocate", "Analysis", "Assert", "Assign", "Attr", "Binary", "Block", "Branch", "Break", "Broadcast",
     "BufferParam", "Call", "Comment", "Const", "Consume", "Continue", "Convert", "Counters", "Diff", "Error",
     "Evaluate", "Expr", "Facts", "For", "Free", "Function", "Goto", "If", "IfThenElse", "Intrinsic", "Let", "LetIn",
     "Load", "Name", "New", "Node", "Param", "Pass", "Phi", "Print", "Produce", "Program", "Ramp", "Reinterpret",
-    "Release", "Remarks", "Return", "Run", "Scope", "Select", "Stmt", "Store", "String", "Unary", "Var", "Verdict",
-    "View", "While", "analysis", "bodies", "children", "contains", "diff", "equiv", "free_variables", "fresh_names",
-    "function_pass", "left_alone", "load", "map_children", "names", "operands", "parse", "program_pass", "reads",
-    "remark", "rewrite", "substitute", "walk",
+    "Release", "Remarks", "Return", "Run", "Scope", "Select", "Stmt", "Store", "String", "Tree", "Unary", "Var",
+    "Verdict", "View", "While", "analysis", "bodies", "children", "contains", "diff", "direct_bodies", "equiv",
+    "free_variables", "fresh_names", "function_pass", "left_alone", "load", "map_children", "map_operands", "names",
+    "operands", "parse", "program_pass", "reads", "remark", "rewrite", "substitute", "walk",
 ]  # fmt: skip

@@ -12,11 +12,18 @@ from .node import Node
 
 
 def _operator(op: str) -> Callable[["Expr", "Expr | float"], "Binary"]:
-    return lambda left, right: Binary(op, left, right if isinstance(right, Expr) else Const(right))
+    return lambda left, right: Binary(op, left, _like(left, right), left.type)
 
 
 def _reflected(op: str) -> Callable[["Expr", float], "Binary"]:
-    return lambda right, left: Binary(op, Const(left), right)
+    return lambda right, left: Binary(op, _like(right, left), right, right.type)
+
+
+def _like(other: "Expr", operand: "Expr | float") -> "Expr":
+    """A Python number becomes a constant of the other operand's type."""
+    if isinstance(operand, Expr):
+        return operand
+    return Const(float(operand) if (other.type or "").startswith("float") else operand, other.type)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class Expr(Node):
     __xor__, __rxor__ = _operator("^"), _reflected("^")
 
     def __neg__(self) -> "Unary":
-        return Unary("-", self)
+        return Unary("-", self, self.type)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,11 @@ from typing import Any, TypeVar, overload
 
 from .expressions import Expr
 from .node import Node
-from .statements import Block, Function, If, Stmt
+from .statements import Attr, Block, Consume, For, Function, If, Produce, Scope, Stmt, While
 
 Tree = Node | Sequence[Node]
 Kind = TypeVar("Kind", bound=Node)
+Other = TypeVar("Other", bound=Node)
 Whole = TypeVar("Whole", bound=Tree)
 #: Gives what takes a node's place, or None to keep it.
 Rule = Callable[[Any], Tree | None]
@@ -42,8 +43,15 @@ def operands(statement: Stmt) -> list[Expr]:
     return [child for child in children(statement) if isinstance(child, Expr)]
 
 
+def map_operands(statement: Stmt, change: Callable[[Expr], Node]) -> None:
+    """Puts `change(operand)` in the place of each of a statement's own expressions."""
+    map_children(statement, lambda child: change(child) if isinstance(child, Expr) else child)
+
+
 @overload
 def walk(tree: Tree) -> Iterator[Node]: ...
+@overload
+def walk(tree: Tree, first: type[Kind], second: type[Other], /) -> Iterator[Kind | Other]: ...
 @overload
 def walk(tree: Tree, *kinds: type[Kind]) -> Iterator[Kind]: ...
 def walk(tree: Tree, *kinds: type[Node]) -> Iterator[Node]:
@@ -67,11 +75,17 @@ def bodies(tree: Tree) -> list[list[Stmt]]:
     for child in children(tree):
         if not isinstance(child, Expr):
             found += bodies(child)
-    if isinstance(tree, If):
-        found += [tree.then, tree.otherwise]
-    elif isinstance(tree, Node) and "body" in tree.PARTS and not (isinstance(tree, Function) and tree.blocks):
-        found.append(getattr(tree, "body"))  # noqa: B009 (only some classes have one)
-    return found
+    return found + direct_bodies(tree) if isinstance(tree, Node) else found
+
+
+def direct_bodies(node: Node) -> list[list[Stmt]]:
+    """The lists of statements that are fields of the node itself."""
+    match node:
+        case If():
+            return [node.then, node.otherwise]
+        case For() | While() | Scope() | Produce() | Consume() | Attr() | Block() | Function(blocks=[]):
+            return [node.body]
+    return []
 
 
 @overload

@@ -13,6 +13,8 @@ pub struct Mistakes {
     /// The first few, in the order of the text. There is at least one.
     pub first: Vec<Mistake>,
     pub count: usize,
+    /// What the command wrote to standard error.
+    pub log: String,
 }
 
 pub struct Mistake {

@@ -91,7 +91,7 @@ impl Marker<'_> {
             Ok(mut given) => {
                 let position = |name: &String| expected.fields.iter().position(|field| field.name == name);
                 given.fields.extend(self.required.iter().filter_map(position));
-                Mistakes::of(&expected, &given).map_or(Mark::Ok, Mark::Wrong)
+                Mistakes::of(&expected, &given).map_or(Mark::Ok, |mistakes| Mark::Wrong(Mistakes { log, ..mistakes }))
             }
             Err(problem) => {
                 let error = Diagnostic::error(Code::PassOutput, format!("{} {problem}", self.command));

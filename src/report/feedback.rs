@@ -76,7 +76,7 @@ fn exhibit(assignment: &Assignment, invocation: &str, Failure { test, verdict, e
             problem.iter_mut().for_each(|problem| problem.labels.clear());
             let problem = problem.map(|problem| render(&problem, &Sources::default())).unwrap_or_default();
             let command = match assignment.analysis {
-                Some(_) => format!("irlang fmt {file} --emit json | {invocation}"),
+                Some(analysis) => marks::commands(analysis.view.get_ref(), invocation, file)[1].clone(),
                 None => format!("irlang test {file} -p {}", shell_word(invocation)),
             };
             (format!("{problem}to try it: {command}\n\n{program}"), "on")

@@ -43,10 +43,10 @@ impl MarkRow {
     }
 }
 
-/// The commands that print the right answer and the student's, for the program in a file.
-fn commands(view: &str, command: &str, file: &str) -> [String; 2] {
-    let file = shell_word(file);
-    [format!("irlang show {view} {file} --json"), format!("irlang fmt {file} --emit json | {command}")]
+/// The commands that print the right answer and check the student's, for the program in a file.
+pub fn commands(view: &str, command: &str, file: &str) -> [String; 2] {
+    let (file, command) = (shell_word(file), shell_word(command));
+    [format!("irlang show {view} {file} --json"), format!("irlang test --analysis {view} --with {command} {file}")]
 }
 
 /// What is wrong with the answer for the program in `file`, and how to see that.
@@ -130,7 +130,8 @@ fn details(mistakes: &Mistakes) -> String {
     if mistakes.count > mistakes.first.len() {
         text += &format!("... and {} more\n", mistakes.count - mistakes.first.len());
     }
-    text + &fields.concat()
+    text += &fields.concat();
+    if mistakes.log.is_empty() { text } else { format!("{text}its standard error:\n{}\n", mistakes.log) }
 }
 
 fn members(set: &[String], most: usize) -> String {

@@ -1,7 +1,7 @@
 """What the solutions share and the library leaves to you: irlang's arithmetic, and analyses of a graph of blocks."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from irlang import (
@@ -12,13 +12,11 @@ from irlang import (
     Block,
     Branch,
     Broadcast,
-    Consume,
     Convert,
     Expr,
     For,
     Function,
     Goto,
-    If,
     IfThenElse,
     Intrinsic,
     Let,
@@ -26,17 +24,13 @@ from irlang import (
     Name,
     Node,
     Phi,
-    Produce,
     Ramp,
     Reinterpret,
-    Scope,
     Select,
-    Stmt,
+    Tree,
     Unary,
     Var,
-    While,
     children,
-    map_children,
     reads,
     walk,
 )
@@ -76,7 +70,7 @@ def wrap(value: int, type_: str) -> int:
 
 
 def named_by(
-    tree: Node | Sequence[Node], *kinds: type[Let | Var | Assign | Allocate | Phi | For | LetIn | Attr | Name]
+    tree: Tree, *kinds: type[Let | Var | Assign | Allocate | Phi | For | LetIn | Attr | Name]
 ) -> set[str]:
     """The `name` of each node of these classes."""
     return {node.name for node in walk(tree, *kinds)}
@@ -85,21 +79,6 @@ def named_by(
 def defined(tree: Node) -> set[str]:
     """The names that are declared or assigned anywhere in a node."""
     return named_by(tree, *DEFINITIONS, For, LetIn)
-
-
-def direct_bodies(statement: Stmt) -> list[list[Stmt]]:
-    """The lists of statements directly inside a statement."""
-    match statement:
-        case If():
-            return [statement.then, statement.otherwise]
-        case For() | While() | Scope() | Produce() | Consume() | Attr():
-            return [statement.body]
-    return []
-
-
-def map_operands(statement: Stmt, change: Callable[[Expr], Node]) -> None:
-    """Changes a statement's own expressions, and not those of the statements in it."""
-    map_children(statement, lambda child: change(child) if isinstance(child, Expr) else child)
 
 
 def sure_operands(node: Expr) -> list[Node]:

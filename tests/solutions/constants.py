@@ -3,7 +3,7 @@
 import math
 from ctypes import c_float
 
-from common import FLOATS, INTEGERS, OPERATORS, direct_bodies, map_operands, named_by, wrap
+from common import FLOATS, INTEGERS, OPERATORS, named_by, wrap
 
 from irlang import (
     Allocate,
@@ -24,7 +24,9 @@ from irlang import (
     Var,
     While,
     children,
+    direct_bodies,
     function_pass,
+    map_operands,
     rewrite,
     substitute,
 )

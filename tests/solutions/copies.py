@@ -1,8 +1,21 @@
 """Copy propagation on structured code: after `y = x`, a use of `y` reads `x`, until either changes."""
 
-from common import defined, direct_bodies, map_operands
+from common import defined
 
-from irlang import Assign, For, Function, Let, Name, Stmt, Var, While, function_pass, substitute
+from irlang import (
+    Assign,
+    For,
+    Function,
+    Let,
+    Name,
+    Stmt,
+    Var,
+    While,
+    direct_bodies,
+    function_pass,
+    map_operands,
+    substitute,
+)
 
 # From each copy to its source.
 Copies = dict[str, Name]

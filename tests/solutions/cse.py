@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from common import ARITHMETIC, INTEGERS, defined, direct_bodies, map_operands, sure_operands
+from common import ARITHMETIC, INTEGERS, defined, sure_operands
 
 from irlang import (
     Assign,
@@ -23,9 +23,11 @@ from irlang import (
     Var,
     While,
     contains,
+    direct_bodies,
     fresh_names,
     function_pass,
     map_children,
+    map_operands,
     names,
     operands,
     rewrite,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from common import direct_bodies, named_by
+from common import named_by
 
 from irlang import (
     Allocate,
@@ -33,6 +33,7 @@ from irlang import (
     While,
     bodies,
     contains,
+    direct_bodies,
     names,
     operands,
     program_pass,

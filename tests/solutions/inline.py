@@ -2,8 +2,6 @@
 
 from copy import deepcopy
 
-from common import map_operands
-
 from irlang import (
     Allocate,
     Assign,
@@ -24,6 +22,7 @@ from irlang import (
     bodies,
     contains,
     fresh_names,
+    map_operands,
     program_pass,
     rewrite,
     substitute,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from common import ARITHMETIC, defined, map_operands, named_by, sure_operands
+from common import ARITHMETIC, defined, named_by, sure_operands
 
 from irlang import (
     Allocate,
@@ -34,6 +34,7 @@ from irlang import (
     fresh_names,
     function_pass,
     map_children,
+    map_operands,
     names,
     rewrite,
     walk,
