@@ -1,12 +1,13 @@
-//! Editing: completion, colouring and multi-line input at the prompt, and the user's own editor for `:edit`.
+//! Editing: completion, colouring and reminders at the prompt, and the user's own editor for `:edit`.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::path::Path;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
-use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::validate::Validator;
 
 use super::system::System;
 use crate::diagnostic::{Code, Diagnostic};
@@ -14,21 +15,43 @@ use crate::host::launch;
 use crate::passes::{self, PASSES};
 use crate::report::highlight::highlight;
 use crate::session::{self, COMMANDS, Completion};
-use crate::{check, files, lesson, manual, views};
-
-const KEYWORDS: &str = "allocate assert break continue else false for free func goto if let new null parallel phi \
-                        predicate reinterpret release return true var while";
+use crate::{files, lesson, manual, views};
 
 pub struct Assistant {
     names: Vec<String>,
     loops: Vec<String>,
     has_colour: bool,
     paths: FilenameCompleter,
+    /// What an empty line says, if it carries on an input.
+    reminder: Option<&'static str>,
+    /// The line as it was last drawn. The line editor itself forgets it at Ctrl-C.
+    line: RefCell<String>,
 }
 
 impl Assistant {
     pub fn new(names: Vec<String>, loops: Vec<String>, has_colour: bool) -> Assistant {
-        Assistant { names, loops, has_colour, paths: FilenameCompleter::new() }
+        Assistant {
+            names,
+            loops,
+            has_colour,
+            paths: FilenameCompleter::new(),
+            reminder: None,
+            line: RefCell::default(),
+        }
+    }
+
+    /// `earlier` is what has been entered of the input so far.
+    pub fn start_line_after(&mut self, earlier: &str) {
+        self.line.take();
+        self.reminder = match earlier {
+            "" => None,
+            _ if session::is_open_listing(earlier) => Some("(an empty line ends the blocks)"),
+            _ => Some("(unfinished: go on, or press Ctrl-C)"),
+        };
+    }
+
+    pub fn line(&self) -> String {
+        self.line.borrow().clone()
     }
 }
 
@@ -55,10 +78,9 @@ impl Hint for Reminder {
 impl Hinter for Assistant {
     type Hint = Reminder;
 
-    fn hint(&self, text: &str, cursor: usize, _: &rustyline::Context) -> Option<Reminder> {
-        let is_on_new_line = cursor == text.len() && text.ends_with('\n');
-        (is_on_new_line && session::is_open_listing(text.trim_end()))
-            .then_some(Reminder("(an empty line ends the blocks)"))
+    fn hint(&self, line: &str, _: usize, _: &rustyline::Context) -> Option<Reminder> {
+        self.line.replace(line.into());
+        self.reminder.filter(|_| line.is_empty()).map(Reminder)
     }
 }
 
@@ -92,6 +114,7 @@ impl Completer for Assistant {
             Some(Completion::Lesson) => return self.paths.complete_path(line, cursor),
             Some(Completion::Switch) => vec!["on", "off"],
             Some(Completion::Passes) => passes.collect(),
+            Some(Completion::Word) => session::help_topics().collect(),
             Some(Completion::Topic) => manual::topics().collect(),
             Some(Completion::View) if before.split_whitespace().any(|word| views::find(word).is_ok()) => {
                 views::FLAGS.map(|flag| flag.0).into()
@@ -100,10 +123,8 @@ impl Completer for Assistant {
             Some(Completion::None) => vec![],
             _ if command.is_some() => names.collect(),
             _ => {
-                let types = crate::ir::Scalar::ALL.map(|scalar| scalar.name());
-                let built_in: Vec<&str> =
-                    check::built_in_names().chain(types).chain(KEYWORDS.split_whitespace()).collect();
-                names.chain(built_in).collect()
+                let words = manual::briefs().iter().filter(|brief| brief.kind != manual::Kind::Pass);
+                names.chain(words.map(|brief| brief.name.as_str())).collect()
             }
         };
         choices.retain(|choice| choice.starts_with(word));
@@ -136,13 +157,7 @@ impl Highlighter for Assistant {
     }
 }
 
-impl Validator for Assistant {
-    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        // Two blank lines hand in an input even if a bracket is still open.
-        let waits = session::is_incomplete(context.input()) && !context.input().ends_with("\n\n");
-        Ok(if waits { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
-    }
-}
+impl Validator for Assistant {}
 
 /// Lets the user change the file in `$VISUAL` or `$EDITOR`, and gives its new text.
 pub fn edit(path: &Path) -> Result<String, Diagnostic> {

@@ -14,6 +14,7 @@ mod loader;
 mod optimise;
 mod page;
 mod playback;
+mod prompt;
 mod prove;
 mod recall;
 mod repl;

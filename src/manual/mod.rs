@@ -1,7 +1,12 @@
-//! The long texts of passes and error codes, and the rows of the lists that help prints.
+//! The long texts of passes and error codes, the short ones of every word, and the rows of the lists that help prints.
+
+mod briefs;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 
+pub use self::briefs::{Brief, Kind, brief, briefs, looks_for};
 use crate::diagnostic::{Code, Diagnostic, explanations, words};
 use crate::passes::{self, PASSES};
 
@@ -25,6 +30,15 @@ pub fn pass_list() -> Vec<Item> {
 
 pub fn topics() -> impl Iterator<Item = &'static str> {
     passes::names().chain(explanations().map(|(code, _)| code))
+}
+
+/// The manual's words on precedence and on arithmetic.
+pub fn operators() -> Explanation {
+    let opening = |heading: &str| {
+        let section = include_str!("../../docs/language.md").split_once(heading).unwrap_or_default().1;
+        Vec::from_iter(section.lines().skip(2).take_while(|line| !line.is_empty())).join("\n")
+    };
+    Explanation { usage: &[], markdown: format!("{}\n\n{}\n", opening("## Expressions"), opening("## Arithmetic")) }
 }
 
 pub fn explain(topic: &str) -> Result<Explanation, Diagnostic> {
