@@ -2,7 +2,6 @@
 //!
 //! A file that the user names for output is written through [`crate::destination`], which decides whether it may be.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -33,18 +32,38 @@ fn read_up_to(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
 
 /// The text that the bytes of the file `name` spell. A carriage return on its own becomes a newline.
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let text = without_lone_returns(match text {
-        // Plain UTF-8 needs no copy.
-        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it was just checked"),
-        text => text.into_owned(),
-    });
+    let (text, encoding, malformed) = match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, "UTF-16LE", u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, "UTF-16BE", u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] => from_utf8(rest.into()),
+        _ => from_utf8(bytes),
+    };
+    let text = without_lone_returns(text);
     if malformed {
         let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
-        let message = format!("line {line} of {name} is not valid {} text", encoding.name());
+        let message = format!("line {line} of {name} is not valid {encoding} text");
         return Err(Diagnostic::error(Code::File, message).help("save the file as UTF-8"));
     }
     Ok(text)
+}
+
+/// A text with U+FFFD for whatever is malformed, the name of its encoding, and whether anything was.
+type Decoded = (String, &'static str, bool);
+
+fn from_utf8(bytes: Vec<u8>) -> Decoded {
+    match String::from_utf8(bytes) {
+        Ok(text) => (text, "UTF-8", false),
+        Err(error) => (String::from_utf8_lossy(error.as_bytes()).into(), "UTF-8", true),
+    }
+}
+
+fn from_utf16(bytes: &[u8], encoding: &'static str, unit: fn([u8; 2]) -> u16) -> Decoded {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let units = Vec::from_iter(pairs.iter().map(|&pair| unit(pair)));
+    match String::from_utf16(&units) {
+        Ok(text) => (text, encoding, !odd_byte.is_empty()),
+        Err(_) => (String::from_utf16_lossy(&units), encoding, true),
+    }
 }
 
 /// A `//` comment would run over a line that ends in a carriage return alone, and silently take the code after it.

@@ -10,6 +10,7 @@ pub mod input;
 mod pair;
 mod parting;
 pub mod prove;
+mod random;
 pub mod reduce;
 pub mod replay;
 pub mod rule;

@@ -2,6 +2,7 @@
 
 use super::input::{Input, Referent};
 use crate::ir::*;
+use crate::validate::random::Portable;
 
 /// How many of the programs' literals are tried, with their neighbours.
 const MOST_LITERALS: usize = 48;
@@ -74,7 +75,7 @@ impl<'a> Sampler<'a> {
             });
         }
         let (mut random, mut literals) = (fastrand::Rng::with_seed(seed), Vec::from_iter(literals));
-        random.shuffle(&mut literals);
+        random.mix(&mut literals);
         literals.truncate(MOST_LITERALS);
         Sampler { function, random, inputs, literals, is_called }
     }
@@ -96,7 +97,7 @@ impl<'a> Sampler<'a> {
             3 => self.mentioned(scalar),
             _ => vec![],
         };
-        self.random.choice(pool).unwrap_or_else(|| match scalar.is_float() {
+        self.random.one_of(pool).unwrap_or_else(|| match scalar.is_float() {
             true => scalar.float_bits((self.random.f64() - 0.5) * 10f64.powi(self.random.i32(-2..6))),
             false => scalar.wrap(self.random.u64(..)),
         })
@@ -128,8 +129,8 @@ impl<'a> Sampler<'a> {
     }
 
     fn random(&mut self) -> Input {
-        let (size, mut input) = (self.random.choice(SIZES).unwrap_or(0), self.uniform(0));
-        let (are_related, margin) = (self.random.bool(), self.random.choice([0, 2, 8]).unwrap_or(0));
+        let (size, mut input) = (self.random.one_of(SIZES).unwrap_or(0), self.uniform(0));
+        let (are_related, margin) = (self.random.bool(), self.random.one_of([0, 2, 8]).unwrap_or(0));
         for (position, entry) in input.entries.iter_mut().enumerate() {
             let (var, is_size, is_output) = self.inputs[position];
             let (scalar, style) = (var.ty.scalar, self.random.u8(..7) % 5);
@@ -139,7 +140,7 @@ impl<'a> Sampler<'a> {
                 _ if is_size && are_related => {
                     vec![from_integer(scalar, size + if is_output { 0 } else { margin }); entry.len()]
                 }
-                _ if is_size => vec![from_integer(scalar, self.random.choice(SIZES).unwrap_or(0)); entry.len()],
+                _ if is_size => vec![from_integer(scalar, self.random.one_of(SIZES).unwrap_or(0)); entry.len()],
                 _ => (0..entry.len()).map(|_| self.value(scalar, style)).collect(),
             };
         }
@@ -155,7 +156,7 @@ impl<'a> Sampler<'a> {
             changes.extend(values(self, var.ty.scalar).into_iter().filter(is_sensible).map(|bits| (position, bits)));
         }
         if changes.len() > most {
-            self.random.shuffle(&mut changes);
+            self.random.mix(&mut changes);
             // So many wrong rewrites show only on a NaN that it is never left to chance.
             changes.sort_by_key(|&(position, bits)| {
                 let scalar = self.inputs[position].0.ty.scalar;
@@ -197,12 +198,12 @@ impl<'a> Sampler<'a> {
                 ir[params[other].var].ty == ir[param.var].ty && (param.shape.is_none() || has_its_rank)
             };
             let candidates: Vec<usize> = holders.iter().filter(can_share).copied().collect();
-            if let Some(other) = self.random.choice(candidates).filter(|_| may_share && self.random.u8(..3) > 0) {
+            if let Some(other) = self.random.one_of(candidates).filter(|_| may_share && self.random.u8(..3) > 0) {
                 input.referents.insert(position, Referent::SameAs(other));
             } else if param.shape.is_some() {
                 holders.push(position);
             } else if self.random.u8(..8) > 0 {
-                input.referents.insert(position, Referent::Own(LENGTHS[self.random.usize(..LENGTHS.len())]));
+                input.referents.insert(position, Referent::Own(LENGTHS[self.random.below(LENGTHS.len())]));
                 holders.push(position);
             }
         }
@@ -289,7 +290,7 @@ impl<'a> Sampler<'a> {
         for _ in 0..if literals.is_empty() { 0 } else { 12 * sizes.len() } {
             let mut input = self.typical_with_buffers();
             for &at in sizes {
-                let size = literals[self.random.usize(..literals.len())];
+                let size = literals[self.random.below(literals.len())];
                 self.set(&mut input, at, size);
             }
             inputs.push(input);

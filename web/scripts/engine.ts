@@ -27,7 +27,8 @@ async function buildBindgen(): Promise<string> {
     workspace = {}`;
   const main = `fn main() {
     let [input, output] = [1, 2].map(|position| std::env::args_os().nth(position).unwrap());
-    wasm_bindgen_cli_support::Bindgen::new().input_path(input).web(true).unwrap().generate(output).unwrap();
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(input).remove_name_section(true).web(true).unwrap().generate(output).unwrap();
   }`;
   mkdirSync(join(TOOL, "src"), { recursive: true });
   writeFileSync(join(TOOL, "Cargo.toml"), manifest);

@@ -79,8 +79,10 @@ test("every lesson can be followed to its end", async ({ page }) => {
         await enter(page, input);
       }
       const solution = /^@solution\n([^@]*)/m.exec(text)?.[1]?.trim();
-      if (solution?.startsWith(":")) for (const input of solution.split("\n")) await enter(page, input);
-      else if (solution) await replaceText(editor(page, "Your answer"), solution);
+      const [code = "", ...commands] = solution?.split(/^(?=:)/m) ?? [];
+      if (code.startsWith(":")) commands.unshift(code);
+      else if (code) await replaceText(editor(page, "Your answer"), code);
+      for (const command of commands) await enter(page, command.trim());
       if (solution) {
         await button(page, "Check").click();
         await expect(page.locator(".lesson h2")).toContainText("✓ solved");

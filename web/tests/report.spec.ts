@@ -73,7 +73,7 @@ test("Back and a reload return to the reader's place", async ({ page }) => {
   await page.reload();
   await expect(row).toBeInViewport();
   await page.keyboard.press("3");
-  await expect(page.locator(".node")).toHaveCount(123);
+  await expect(page.locator(".node")).toHaveCount(122);
   await page.goBack();
   await expect(row).toBeInViewport();
 });

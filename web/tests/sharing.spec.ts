@@ -14,6 +14,7 @@ test("a link holds the program and the pipeline, and leaves the visitor's own wo
   await page.goto("#example/collatz.hir");
   await expect(editor(page)).toContainText("Collatz");
   await replaceText(editor(page), MINE);
+  await expect(page).toHaveURL(/#work\//);
   const own = page.url();
   await page.goto(link);
   await expect(editor(page)).toHaveText(THEIRS);

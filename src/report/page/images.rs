@@ -1,10 +1,10 @@
 //! The entry's buffers that look like pictures, as PNGs inside the page.
 
 use std::hash::BuildHasher;
-use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, Rgba, RgbaImage, imageops};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
@@ -67,14 +67,18 @@ fn picture(buffer: &Buffer) -> Option<Value> {
         let [red, green, blue] = if channels < 3 { [0; 3] } else { [0, 1, 2] }.map(level);
         Rgba([red, green, blue, if channels % 2 == 0 { level(channels - 1) } else { u8::MAX }])
     };
-    let mut picture = DynamicImage::from(RgbaImage::from_fn(width, height, pixel));
+    let mut picture = RgbaImage::from_fn(width, height, pixel);
     if width.max(height) > LONGEST_SIDE {
-        picture = picture.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
+        let scale = f64::from(LONGEST_SIDE) / f64::from(width.max(height));
+        let [width, height] = [width, height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
+        picture = imageops::thumbnail(&picture, width, height);
         caption += ", shrunk";
     }
-    let mut png = Cursor::new(Vec::new());
-    picture.write_to(&mut png, ImageFormat::Png).ok()?;
-    let url = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png.into_inner()));
+    let mut png = Vec::new();
+    PngEncoder::new(&mut png)
+        .write_image(&picture, picture.width(), picture.height(), ExtendedColorType::Rgba8)
+        .ok()?;
+    let url = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png));
     Some(json!({ "url": url, "caption": caption }))
 }
 

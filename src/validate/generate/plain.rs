@@ -5,6 +5,7 @@
 use fastrand::Rng;
 
 use crate::diagnostic::words;
+use crate::validate::random::Portable;
 
 const VARIABLES: [&str; 3] = ["x", "y", "z"];
 const OPERANDS: [&str; 7] = ["x", "y", "z", "a", "b", "1", "2"];
@@ -12,7 +13,7 @@ const OPERANDS: [&str; 7] = ["x", "y", "z", "a", "b", "1", "2"];
 /// The text of one function in block form. The same seed always gives the same text.
 pub fn plain_graph(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
-    let count = rng.usize(3..=9);
+    let count = 3 + rng.below(7);
     let targets = Vec::from_iter((0..count).map(|block| targets(rng, block, count)));
     // With few values to choose from, each is computed in several places.
     let values = Vec::from_iter((0..4).map(|_| value(rng)));
@@ -28,8 +29,8 @@ pub fn plain_graph(seed: u64) -> String {
             lines.push(format!("  let p{block}: int32 = phi({})", words::joined(operands, ", ")));
             lines.push(format!("  {} = p{block}", pick(rng, &VARIABLES)));
         }
-        for position in 0..rng.usize(..4) {
-            let (name, value) = (pick(rng, &VARIABLES), &values[rng.usize(..values.len())]);
+        for position in 0..rng.below(4) {
+            let (name, value) = (pick(rng, &VARIABLES), &values[rng.below(values.len())]);
             lines.push(match rng.u32(..8) {
                 0 => format!("  print({name})"),
                 1 => format!("  m[{name}] = {}", pick(rng, &OPERANDS)),
@@ -54,10 +55,10 @@ fn targets(rng: &mut Rng, block: usize, count: usize) -> Vec<usize> {
     let is_last = block + 1 == count;
     let mut targets = Vec::new();
     if rng.u32(..10) >= if is_last { 7 } else { 1 } {
-        targets.push(if is_last || rng.u32(..6) == 0 { rng.usize(..count) } else { block + 1 });
-        targets.extend((rng.u32(..3) > 0).then(|| rng.usize(..count)));
+        targets.push(if is_last || rng.u32(..6) == 0 { rng.below(count) } else { block + 1 });
+        targets.extend((rng.u32(..3) > 0).then(|| rng.below(count)));
     }
-    rng.shuffle(&mut targets);
+    rng.mix(&mut targets);
     targets
 }
 
@@ -70,5 +71,5 @@ fn value(rng: &mut Rng) -> String {
 }
 
 fn pick(rng: &mut Rng, choices: &[&'static str]) -> &'static str {
-    choices[rng.usize(..choices.len())]
+    choices[rng.below(choices.len())]
 }

@@ -8,6 +8,7 @@ use crate::ir::{BinaryOp, Scalar, arith};
 use crate::passes::rules::Rule;
 use crate::passes::rules::condition::{Amount, Condition};
 use crate::passes::rules::pattern::{Literal, Node, Values, hole_type};
+use crate::validate::random::Portable;
 
 /// At most `most` cases, and whether they are all that there are.
 pub fn cases(rule: &Rule, subject: Scalar, most: usize) -> (impl Iterator<Item = Values>, bool) {
@@ -84,7 +85,7 @@ fn edges(ty: Scalar, literals: &[Literal]) -> Vec<u64> {
 
 /// A random value. Some are made from the `previous` hole's, so that conditions such as `d % c == 0` are often met.
 fn draw(ty: Scalar, edges: &[u64], previous: u64, random: &mut Rng) -> u64 {
-    let (edge, small) = (edges[random.usize(..edges.len())], random.i64(-8..=16));
+    let (edge, small) = (edges[random.below(edges.len())], random.i64(-8..=16));
     let small = arith::convert(Scalar::I64, if ty.is_float() { ty } else { Scalar::I64 }, small as u64);
     let bits = match random.u8(..8) {
         _ if ty == Scalar::Bool => edge,

@@ -12,18 +12,18 @@ export interface Python {
   run(args: string[], input: string): string;
 }
 
-const LIBRARY_FOLDER = "/library";
-
 async function load(): Promise<Python> {
   const indexURL = new URL("pyodide/", location.href).href;
   const { loadPyodide } = (await import(`${indexURL}pyodide.mjs`)) as typeof Pyodide;
   // A pass has no need of the browser, so `import js` finds nothing.
-  const pyodide = await loadPyodide({ indexURL, jsglobals: {}, env: { PYTHONPATH: LIBRARY_FOLDER } });
+  const pyodide = await loadPyodide({ indexURL, jsglobals: {} });
+  const packages = pyodide.runPython("import site; site.getsitepackages()[0]") as string;
   const disk = pyodide.FS as { mkdirTree(path: string): void; writeFile(path: string, text: string): void };
-  disk.mkdirTree(`${LIBRARY_FOLDER}/irlang`);
-  for (const [name, text] of Object.entries(library)) disk.writeFile(`${LIBRARY_FOLDER}/irlang/${name}`, text);
+  disk.mkdirTree(`${packages}/irlang`);
+  for (const [name, text] of Object.entries(library)) disk.writeFile(`${packages}/irlang/${name}`, text);
+  pyodide.runPython("import importlib; importlib.invalidate_caches()");
   pyodide.registerJsModule("page", { ask_engine: answerPython });
-  pyodide.runPython(runner, { filename: `${LIBRARY_FOLDER}/runner.py` });
+  pyodide.runPython(runner, { filename: "runner.py" });
   const [takeScripts, run] = ["take_scripts", "run"].map(
     (name) => pyodide.runPython(name) as (...texts: string[]) => string,
   );

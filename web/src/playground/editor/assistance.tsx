@@ -2,7 +2,7 @@
 import { autocompletion, type CompletionSource } from "@codemirror/autocomplete";
 import { type Diagnostic, linter, lintKeymap } from "@codemirror/lint";
 import type { Extension, Text } from "@codemirror/state";
-import { activateHover, type EditorView, hoverTooltip, keymap } from "@codemirror/view";
+import { activateHover, type EditorView, hoverTooltip, keymap, type Tooltip } from "@codemirror/view";
 import { type ComponentChild, render } from "preact";
 
 import { Code, Prose } from "../../common/Text";
@@ -68,15 +68,22 @@ export function assistance(name: string): Extension {
     return problems.map((problem) => diagnosticOf(doc, problem));
   }
 
-  const hover = hoverTooltip(async ({ state: { doc } }, offset) => {
+  async function tooltipAt({ state: { doc } }: EditorView, offset: number): Promise<Tooltip | null> {
     const found = await engines.language.ask("hover", about(doc, offset)).catch(() => null);
     if (!found) return null;
     const { from, to } = offsetsOf(doc, found.range);
     return { pos: from, end: to, create: () => ({ dom: tip(found.code, found.text) }) };
-  });
+  }
+  // CodeMirror gives up a tooltip that it is waiting for at any update, so the one that a key asks for is made first.
+  let ready: Tooltip | null = null;
+  const hover = hoverTooltip((view, offset) => ready ?? tooltipAt(view, offset));
   function hoverAtCursor(view: EditorView): boolean {
-    activateHover(view, view.state.selection.main.head, 1, {
-      until: (change) => change.docChanged || !!change.selection,
+    const { doc, selection } = view.state;
+    void tooltipAt(view, selection.main.head).then((tooltip) => {
+      if (!tooltip || view.state.doc !== doc) return;
+      ready = tooltip;
+      activateHover(view, tooltip.pos, 1, { until: (change) => change.docChanged || change.selection !== undefined });
+      ready = null;
     });
     return true;
   }

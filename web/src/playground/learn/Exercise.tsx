@@ -1,7 +1,7 @@
 // An exercise: its goals, an editor if it may be done by hand, and the buttons that mark it and help with it.
 import { useState } from "preact/hooks";
 
-import { recall, remember } from "../../common/store";
+import { type Store, useStore } from "../../common/store";
 import { Prose } from "../../common/Text";
 import { grouped } from "../../common/words";
 import type { Goal, Task } from "../../engine/protocol";
@@ -14,38 +14,35 @@ import { hir } from "../editor/hir";
 const METHODS = {
   hand: "Do it by hand, in this editor.",
   passes: "Do it with passes that you pick yourself, without `:opt`. Type them at the prompt; `:passes` lists them.",
-  either: "Edit the program here, or apply passes at the prompt.",
+  either: "Edit the program here, or apply passes at the prompt, or both.",
 };
 
 function goalText({ counter, start, most }: Goal): string {
   return `Bring \`${counter}\` from ${grouped(start)} to ${grouped(most)}${most === 0 ? "" : " or less"}.`;
 }
 
-interface ExerciseProps {
-  draftKey: string;
-  task: Task;
-  program: string | null;
-  session: Session;
-  /** Says whether the input succeeded. */
-  submit: (input: string) => Promise<boolean>;
+/** The input that gives the session the editor's text, unless it has that already. */
+export function unsentEdit(session: Session, answer: string | null, program: string): string | null {
+  const sent = session.entries.value.findLast(
+    ({ input, hasSucceeded }) => hasSucceeded && input.startsWith(":edit <<"),
+  );
+  const edit = editInput(answer ?? program);
+  return answer !== null && edit !== (sent?.input ?? editInput(program)) ? edit : null;
 }
 
-export function Exercise({ draftKey, task: { goals, method }, program, session, submit }: ExerciseProps) {
-  const [text, setText] = useState(() => recall(draftKey, program ?? ""));
+interface ExerciseProps {
+  task: Task;
+  program: string | null;
+  /** What the editor holds, or `null` if it has never been touched. */
+  answer: Store<string | null>;
+  submit: (input: string) => void;
+}
+
+export function Exercise({ task: { goals, method }, program, answer, submit }: ExerciseProps) {
+  const text = useStore(answer) ?? program ?? "";
   const [extensions] = useState(() => [forFiles, hir, assistance("exercise.hir")]);
   const hasEditor = program !== null && method !== "passes";
-  function edit(edited: string) {
-    setText(edited);
-    remember(draftKey, edited === program ? null : edited);
-  }
-  /** The editor's text goes to the session only if it is news, so that passes applied since are not undone. */
-  async function check() {
-    const sent = session.entries.value.findLast(
-      ({ input, hasSucceeded }) => hasSucceeded && input.startsWith(":edit <<"),
-    );
-    const isNews = hasEditor && editInput(text) !== (sent?.input ?? editInput(program));
-    if (!isNews || (await submit(editInput(text)))) await submit(":check");
-  }
+  const edit = (edited: string) => (answer.value = edited);
   return (
     <>
       <div class="goals">
@@ -64,11 +61,11 @@ export function Exercise({ draftKey, task: { goals, method }, program, session, 
         program && <Listing text={program} />
       )}
       <p class="actions">
-        <button class="primary" onClick={() => void check()}>
+        <button class="primary" onClick={() => submit(":check")}>
           Check
         </button>
-        <button onClick={() => void submit(":hint")}>Hint</button>
-        <button onClick={() => void submit(":solution")}>Solution</button>
+        <button onClick={() => submit(":hint")}>Hint</button>
+        <button onClick={() => submit(":solution")}>Solution</button>
         {hasEditor && text !== program && <button onClick={() => edit(program)}>Restore the program</button>}
       </p>
     </>

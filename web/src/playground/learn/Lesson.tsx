@@ -2,7 +2,7 @@
 import { useCallback, useEffect, useState } from "preact/hooks";
 
 import { visit } from "../../common/hooks";
-import { useStore } from "../../common/store";
+import { recall, remember, Store, useStore } from "../../common/store";
 import { explain } from "../../engine/Engine";
 import { engines } from "../../engine/engines";
 import type { Cue, Item, LessonPage, Reply } from "../../engine/protocol";
@@ -11,7 +11,7 @@ import { Listing, Paragraphs, ReplyView } from "../console/Replies";
 import { Session } from "../console/Session";
 import { type Side, Split } from "../Split";
 import { Terminal } from "../Terminal";
-import { Exercise } from "./Exercise";
+import { Exercise, unsentEdit } from "./Exercise";
 import { noteOpened, noteSolved, progress } from "./progress";
 
 interface Opened {
@@ -56,6 +56,10 @@ export function Lesson({ lesson: { name, summary }, number, sequel }: LessonProp
     return () => engines.lesson.stop();
   }, [session, name, number]);
 
+  const [answer] = useState(() => new Store(recall<string | null>(`draft/${key}/answer`, null)));
+  useEffect(() => answer.watch(() => remember(`draft/${key}/answer`, answer.value)), [answer, key]);
+
+  const original = opened instanceof Object ? opened.program : null;
   const pages = opened instanceof Object ? opened.page.pages : 0;
   const turnTo = useCallback(
     (page: number) =>
@@ -64,18 +68,21 @@ export function Lesson({ lesson: { name, summary }, number, sequel }: LessonProp
   );
   /** The commands that turn the page move the address instead, so that each page keeps its own session. */
   const submit = useCallback(
-    async (input: string): Promise<boolean> => {
+    async (input: string): Promise<void> => {
       const [, command, argument] = /^:(next|back|again|learn)\s*([\w-]*)$/.exec(input.trim()) ?? [];
       if (command === "next" || command === "back") turnTo(command === "next" ? number + 1 : number - 1);
       else if (command === "learn") visit(`learn/${argument}`);
       else if (command === "again") session.clear();
-      if (command) return true;
+      if (command) return;
       setSide(1);
-      const { replies, hasSucceeded } = await session.submit(input);
+      // An input works on what the exercise's editor shows. Help must not wait for that to be free of errors.
+      const edit =
+        original === null || /^:(hint|solution|help)/.test(input) ? null : unsentEdit(session, answer.value, original);
+      if (edit && !(await session.submit(edit)).hasSucceeded) return;
+      const { replies } = await session.submit(input);
       if (replies?.some(({ kind }) => kind === "solved")) noteSolved(name, number);
-      return hasSucceeded;
     },
-    [session, name, number, turnTo],
+    [session, name, number, turnTo, answer, original],
   );
   const send = useCallback((input: string) => void submit(input), [submit]);
 
@@ -118,13 +125,7 @@ export function Lesson({ lesson: { name, summary }, number, sequel }: LessonProp
           </h2>
           <Paragraphs text={page.prose} />
           {"solve" in cue ? (
-            <Exercise
-              draftKey={`draft/${key}/program`}
-              task={cue.solve}
-              program={program}
-              session={session}
-              submit={submit}
-            />
+            <Exercise task={cue.solve} program={program} answer={answer} submit={send} />
           ) : (
             [program && <Listing text={program} />, <div class="if-alone">{firstCue}</div>]
           )}

@@ -26,7 +26,7 @@ export function Inputs({ flags, setFlags }: { flags: string; setFlags: (flags: s
         <input
           type="text"
           aria-label="Inputs"
-          placeholder="--arg n=3 --in image=random:64x64 --cache"
+          placeholder="Flags, such as --arg n=3 or --cache"
           autocapitalize="off"
           spellcheck={false}
           value={flags}

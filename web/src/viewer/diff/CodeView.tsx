@@ -11,7 +11,7 @@ import { type Links, litBy } from "../links";
 import type { SourceLines } from "../SourceLines";
 import { Diff } from "./Diff";
 import { Remarks } from "./Remarks";
-import { matters, type Row, rowFor, rowsOf, rowsWith } from "./rows";
+import { matters, type Row, rowsFor, rowsOf, rowsWith } from "./rows";
 import { Search } from "./Search";
 
 /** Rows near the one that is wanted get their true heights as they appear, which moves it. So it is sought again. */
@@ -54,7 +54,8 @@ interface CodeViewProps {
 
 export function CodeView({ report, source, step, links, query, setQuery, trail }: CodeViewProps) {
   const rows = useMemo(() => rowsOf(report, step), [report, step]);
-  const chosenRow = useMemo(() => links.chosen && rowFor(rows, links.chosen)?.position, [rows, links.chosen]) ?? null;
+  const chosenRows = useMemo(() => (links.chosen ? rowsFor(rows, links.chosen) : []), [rows, links.chosen]);
+  const chosenRow = chosenRows[0]?.position ?? null;
 
   const [target, setTarget] = useState((): Target | null => {
     const mark = bookmark();
@@ -70,6 +71,10 @@ export function CodeView({ report, source, step, links, query, setQuery, trail }
   }
   const whole = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => (target && whole.current ? reveal(whole.current, target) : undefined), [target]);
+
+  // A pass may scatter one line's code, as when it hoists a part.
+  const shownPart = chosenRows.findIndex(({ position }) => position === target?.row);
+  const nextPart = chosenRows[(shownPart + 1) % chosenRows.length];
 
   const matches = useMemo(() => rowsWith(rows, query), [rows, query]);
   const [match, setMatch] = useState(0);
@@ -92,6 +97,11 @@ export function CodeView({ report, source, step, links, query, setQuery, trail }
     <div ref={whole}>
       <div class="toolbar pinned">
         {trail || <span class="trail quiet">Pick a source line to follow it.</span>}
+        {nextPart && chosenRows.length > 1 && (
+          <button aria-label="Next row of this line" onClick={() => setTarget({ row: nextPart.position })}>
+            row {Math.max(0, shownPart) + 1} of {chosenRows.length} ↓
+          </button>
+        )}
         <Search query={query} search={search} match={match} matches={matches.length} move={move} />
       </div>
       {pager}

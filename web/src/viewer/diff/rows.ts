@@ -71,8 +71,8 @@ export function folded(rows: Row[]): (Row | Row[])[] {
   return items.flatMap((item) => (Array.isArray(item) && item.length < SHORT_STRETCH ? item : [item]));
 }
 
-/** The row that best shows what became of a source line. If nothing came of it, the row of the next line with code. */
-export function rowFor(rows: Row[], line: Span): Row | undefined {
+/** The rows that show what became of a source line. If nothing came of it, the row of the next line with code. */
+export function rowsFor(rows: Row[], line: Span): Row[] {
   const own = rows.filter(({ cells }) => cells.some((cell) => cell && overlaps(cell.origin, [line])));
   const isMentioned = (row: Row) =>
     row.remarks.some(({ labels }) => labels.some(([start, end]) => overlaps([start, end], [line])));
@@ -81,7 +81,8 @@ export function rowFor(rows: Row[], line: Span): Row | undefined {
     const start = (row.cells[0] ?? row.cells[1])?.origin[0] ?? 0;
     if (line[1] <= start && start < nextStart) [next, nextStart] = [row, start];
   }
-  return own.find(matters) ?? own[0] ?? rows.find(isMentioned) ?? next;
+  const choices = [own.filter(matters), own, rows.filter(isMentioned), next ? [next] : []];
+  return choices.find((choice) => choice.length > 0) ?? [];
 }
 
 /** Where the text has the query, in any case. */

@@ -3,37 +3,29 @@ import type { ComponentChild } from "preact";
 import { useState } from "preact/hooks";
 
 import { Quiet } from "../../common/Text";
-import type { Analysis, Rounds } from "../data";
+import type { Analysis } from "../data";
 import type { Links } from "../links";
 import { Drawing } from "./Drawing";
 
 const ZOOM_STEP = 1.3;
 
 interface RoundsProps {
-  rounds: Rounds;
   round: number;
   last: number;
   setRound: (round: number) => void;
 }
 
-function RoundControls({ rounds, round, last, setRound }: RoundsProps) {
+function RoundControls({ round, last, setRound }: RoundsProps) {
   const ending = round === last ? ": nothing flows on, so this is the answer" : ": changed sets are marked";
   return (
-    <div class="rounds">
-      <div class="toolbar">
-        <button
-          aria-disabled={round === 0}
-          aria-label="Previous round"
-          onClick={() => setRound(Math.max(0, round - 1))}
-        >
-          ◂
-        </button>
-        <button class="primary" aria-disabled={round === last} onClick={() => setRound(Math.min(last, round + 1))}>
-          Next round ▸
-        </button>
-        <output>{round === 0 ? "Before the first round" : `Round ${round} of ${last}${ending}`}</output>
-      </div>
-      <p class="quiet">{rounds.rules.join("  ·  ")}</p>
+    <div class="toolbar rounds">
+      <button aria-disabled={round === 0} aria-label="Previous round" onClick={() => setRound(Math.max(0, round - 1))}>
+        ◂
+      </button>
+      <button class="primary" aria-disabled={round === last} onClick={() => setRound(Math.min(last, round + 1))}>
+        Next round ▸
+      </button>
+      <output>{round === 0 ? "Before the first round" : `Round ${round} of ${last}${ending}`}</output>
     </div>
   );
 }
@@ -65,7 +57,16 @@ export function Analyses({ analyses, links, controls }: AnalysesProps) {
       <section>
         {analyses.length > 1 && <h3>{side === 0 ? "Before" : "After"}</h3>}
         {note && <Quiet text={note} />}
-        {graph && <Drawing graph={graph} round={round} zoom={zoom} links={links} />}
+        <div class="figure">
+          {graph && <Drawing graph={graph} round={round} zoom={zoom} links={links} />}
+          {graph?.rounds && (
+            <div class="rules quiet">
+              {graph.rounds.rules.map((rule) => (
+                <p>{rule}</p>
+              ))}
+            </div>
+          )}
+        </div>
         {text && (
           <details open>
             <summary>As text</summary>
@@ -104,7 +105,7 @@ export function Analyses({ analyses, links, controls }: AnalysesProps) {
           </button>
         </span>
       </div>
-      {rounds && <RoundControls rounds={rounds} round={round} last={last} setRound={setRound} />}
+      {rounds && <RoundControls round={round} last={last} setRound={setRound} />}
       <div class="columns">{analyses.map(column)}</div>
     </div>
   );
