@@ -142,7 +142,9 @@ impl Document {
     }
 
     pub(super) fn position(&self, offset: u32) -> Position {
-        self.lines.position(self.source.text.floor_char_boundary(offset.saturating_sub(self.source.base) as usize))
+        let at = self.source.text.floor_char_boundary(offset.saturating_sub(self.source.base) as usize);
+        // A comment's span takes in the first half of a CRLF.
+        self.lines.position(at - usize::from(self.source.text[..at].ends_with('\r')))
     }
 
     pub(super) fn range(&self, span: Span) -> Range {

@@ -43,7 +43,7 @@ pub fn describe(source: &Source, error: ParseError) -> Diagnostic {
 
     let expects = |terminal: &str| expected.iter().any(|name| name.trim_matches('"') == terminal);
     let found = match token {
-        Token::End if text.is_empty() => "the end of the line".into(),
+        _ if text.trim().is_empty() => "the end of the line".into(),
         Token::Literal(Literal::String) => "a string".into(),
         _ => format!("`{}`", words::excerpt(text)),
     };

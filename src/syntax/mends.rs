@@ -12,6 +12,8 @@ use crate::diagnostic::{Source, Span};
 pub struct Mends {
     /// The newlines that end a statement, although it is unfinished.
     pub ends: BTreeSet<u32>,
+    /// The newlines that do not, although its brackets are never closed.
+    pub joins: BTreeSet<u32>,
     /// The newlines that stand for a `{`.
     pub opens: BTreeSet<u32>,
     /// The ends of the tokens that a `}` should follow, in order.
@@ -30,8 +32,10 @@ struct Line {
     /// From its first token to its last.
     span: Span,
     newline: Option<u32>,
-    /// Whether it starts inside brackets.
+    /// Whether it starts inside brackets of the same statement.
     is_bracketed: bool,
+    /// Whether its first word can only start a statement.
+    has_keyword: bool,
     braces: Vec<(Token, u32)>,
 }
 
@@ -53,7 +57,17 @@ fn lines(source: &Source) -> Vec<Line> {
         }
         if let Some(start) = line_start.take() {
             let indent = indentation(&source.text[start..]);
-            let unfinished = lines.last().filter(|above| brackets > 0 || above.last.continues_line());
+            let is_awaited = lines.last().is_some_and(|above| above.last.continues_line() || above.last == OpenParen);
+            let has_keyword = match token {
+                Type(_) | Ref | Reinterpret => false,
+                Let => !is_awaited,
+                _ => token.is_reserved() || matches!(token, Produce | Consume),
+            };
+            let is_deeper = lines.last().is_some_and(|above| indent > above.statement_indent);
+            if has_keyword || !is_deeper && !matches!(token, CloseParen | CloseBracket) {
+                brackets = 0;
+            }
+            let unfinished = lines.last().filter(|_| brackets > 0 || is_awaited && !has_keyword);
             let is_label = token.is_word(source.slice(span)) && has_label_colon(&source.text[range.end..]);
             lines.push(Line {
                 indent,
@@ -63,6 +77,7 @@ fn lines(source: &Source) -> Vec<Line> {
                 span,
                 newline: None,
                 is_bracketed: brackets > 0,
+                has_keyword,
                 braces: vec![],
             });
         }
@@ -88,6 +103,7 @@ impl Mends {
         for &span in skipped {
             mends.cut(&lines, span);
         }
+        mends.joins = lines.windows(2).filter(|pair| pair[1].is_bracketed).filter_map(|pair| pair[0].newline).collect();
         let count = |brace: Token| lines.iter().flat_map(|line| &line.braces).filter(|it| it.0 == brace).count();
         let (openers, closers) = (count(OpenBrace), count(CloseBrace));
         if openers > closers {
@@ -99,7 +115,7 @@ impl Mends {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty() && self.opens.is_empty() && self.closes.is_empty() && self.strays.is_empty()
+        [&self.ends, &self.joins, &self.opens, &self.strays].iter().all(|set| set.is_empty()) && self.closes.is_empty()
     }
 
     /// Ends a broken statement before each of its lines that looks like the start of another.
@@ -107,8 +123,7 @@ impl Mends {
         let first = lines.partition_point(|line| line.span.end <= statement.start);
         for pair in lines[first..].windows(2).take_while(|pair| pair[1].span.start < statement.end) {
             let [above, line] = pair else { continue };
-            let has_keyword = line.first.is_reserved() && !matches!(line.first, Let | Type(_) | Reinterpret);
-            if has_keyword || line.indent <= lines[first].indent {
+            if line.has_keyword || line.indent <= lines[first].indent {
                 self.ends.extend(above.newline);
             }
         }

@@ -19,7 +19,7 @@ pub struct Recovered {
     pub errors: Vec<Diagnostic>,
 }
 
-/// The errors are those of [`super::parse`], except that an unfinished line gets its own, and does not pass it to the next.
+/// The errors are those of [`super::parse`], but for fewer echoes: an unfinished line does not pass its error to the next.
 pub fn recover(source: &Source) -> Recovered {
     let plain = attempt(source, Mends::default());
     if plain.errors.is_empty() {
@@ -29,18 +29,15 @@ pub fn recover(source: &Source) -> Recovered {
     if mends.is_empty() {
         return plain;
     }
-    let was_cut = |statement: &&Span| mends.ends.range(statement.start..statement.end).next().is_some();
-    let cut: Vec<Span> = plain.tree.skipped.iter().filter(was_cut).copied().collect();
-    let is_in_cut = |error: &Diagnostic| cut.iter().any(|it| (it.start..=it.end).contains(&error.span().start));
-
+    // A `}` that has been supplied leaves no error behind.
+    let is_open_block = |error: &Diagnostic| {
+        error.code == Some(Code::Unclosed) && error.span() != Span::NONE && source.slice(error.span()) == "{"
+    };
     let mut mended = attempt(source, mends);
-    mended.errors.retain(is_in_cut);
-    let has_new_error = |error: &Diagnostic| is_in_cut(error) && error.code != Some(Code::Unclosed);
-    let kept: Vec<Diagnostic> =
-        plain.errors.into_iter().filter(|error| mended.errors.is_empty() || !has_new_error(error)).collect();
-    mended.errors.extend(kept);
-    mended.errors = one_a_line(source, mended.errors, vec![]);
-    mended
+    mended.errors.retain(|error| !is_open_block(error));
+    mended.errors.extend(plain.errors.iter().filter(|error| is_open_block(error)).cloned());
+    let errors = if mended.errors.is_empty() { plain.errors } else { one_a_line(source, mended.errors, vec![]) };
+    Recovered { errors, ..mended }
 }
 
 /// The tree of tokens that another reader has prepared.

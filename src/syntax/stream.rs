@@ -134,7 +134,7 @@ impl<'a> Stream<'a> {
 
     fn newline_ends_statement(&mut self, at: u32) -> bool {
         if !self.brackets.is_empty() {
-            return !self.brackets_close_after(at);
+            return !self.mends.joins.contains(&at) && !self.brackets_close_after(at);
         }
         if self.at_statement_start() {
             return false;
@@ -215,6 +215,11 @@ impl<'a> Stream<'a> {
         let span = Span::new(start, end);
         let mut token = token;
         if token == Token::Newline && self.mends.opens.contains(&start) {
+            // More than its brace may be missing from the header, so a comma first keeps that from parsing.
+            if (self.previous[0], self.previous_end) != (Token::Comma, start) {
+                self.peeked = Some((start, token, end));
+                return Some((start, Token::Comma, start));
+            }
             token = Token::OpenBrace;
         }
         match token {

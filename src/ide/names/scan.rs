@@ -85,6 +85,7 @@ impl Scanner<'_> {
 
     /// `after` is the rest of the tokens, from the one that ends this statement or opens its block.
     fn statement(&mut self, mut code: &[Spanned], after: &[Spanned]) {
+        code = &code[..code.iter().rposition(|token| token.0 < token.2).map_or(0, |last| last + 1)];
         let start = code.first().map_or(0, |first| first.0);
         while self.inside.pop_if(|(body, _)| self.names.bodies[*body].span.end <= start).is_some() {}
         self.note_form(code);

@@ -97,8 +97,11 @@ fn each_name_means_what_it_does_to_the_checker() {
             for var in ir.vars() {
                 assert!(symbol(var.span).is_some_and(|id| seen.insert(id)), "`{}` in\n{text}", var.name);
             }
-            for node in ir.nodes().iter().filter(|node| !document.text(node.span).starts_with('(')) {
-                let Some(var) = node.op.variable() else { continue };
+            for node in ir.nodes() {
+                // A predicated load starts with its parenthesis.
+                let Some(var) = node.op.variable().filter(|_| !document.text(node.span).starts_with('(')) else {
+                    continue;
+                };
                 assert_eq!(symbol(node.span), symbol(ir[var].span), "`{}` in\n{text}", ir[var].name);
             }
         }

@@ -1,8 +1,9 @@
 //! The examples as they would be while a line of them is typed. The rest of the text must be understood as before.
 
-use super::{errors, hir_examples, step};
-use crate::diagnostic::Span;
+use super::{hir_examples, step};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ide::Document;
+use crate::syntax::Spanned;
 use crate::syntax::token::{Token, tokens};
 
 /// For each name outside the line, its line and that of its definition.
@@ -51,9 +52,16 @@ fn an_unfinished_line_leaves_the_other_names_their_meanings() {
 }
 
 #[test]
-fn an_unfinished_line_gives_no_other_line_an_error_of_the_checker() {
-    each_unfinished_line(|_, document, line| {
-        let is_echo = |error: &String| error.contains(" E01") && !error.starts_with(&format!("{line} "));
-        errors(document).into_iter().find(is_echo)
+fn an_unfinished_line_gives_no_later_statement_an_error() {
+    each_unfinished_line(|whole, document, line| {
+        // A statement may go on over several lines, and a missing `}` is blamed on its `{`.
+        let is_boundary = |token: &&Spanned| matches!(token.1, Token::End | Token::OpenBrace);
+        let mut ends = whole.tokens().iter().filter(is_boundary).map(|token| whole.position(token.0).line + 1);
+        let last = ends.find(|&end| end >= line).unwrap_or(line);
+        let is_echo = |error: &&Diagnostic| match document.line_number(error.span()) {
+            at if at < line => error.code.is_some_and(|code| code as u32 > 100),
+            at => at > last,
+        };
+        document.errors.iter().find(is_echo).map(|error| format!("{}: {error}", document.line_number(error.span())))
     });
 }

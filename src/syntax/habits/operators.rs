@@ -18,7 +18,7 @@ pub fn at_error(statement: &Statement) -> Option<Advice> {
         _ if found.starts_with("#define") => advise("there is no `#define`", "write `let name = ...`"),
         _ if let Some(comment) = found.strip_prefix('#') => {
             let advice = advise("`#` does not start a comment", "write `// ...` or `/* ... */`");
-            replacing(error..error + 1, format!("//{comment}"), advice)
+            replacing(error..error + 1, format!("//{}", comment.trim_end()), advice)
         }
         ("+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>" | "&&" | "||", "=") => compound(statement),
         ("+", "+") | ("-", "-") => {
