@@ -15,6 +15,7 @@ mod lsp;
 mod optimise;
 mod page;
 mod playback;
+mod prompt;
 mod prove;
 mod recall;
 mod repl;
