@@ -156,8 +156,15 @@ impl Document {
         self.position(span.start).line + 1
     }
 
+    /// The new text gets the document's line ends.
     pub(super) fn edit(&self, span: Span, text: &str) -> Edit {
-        Edit { range: self.range(span), text: text.into() }
+        Edit { range: self.range(span), text: self.with_line_ends(text) }
+    }
+
+    /// The text with CRLF for each LF, if the document's first line ends in that.
+    pub(super) fn with_line_ends(&self, text: &str) -> String {
+        let has_crlf = || self.source.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        if text.contains('\n') && has_crlf() { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.into() }
     }
 
     /// The tokens of the statement that someone typing at `offset` is in, up to there.

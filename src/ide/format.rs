@@ -17,8 +17,7 @@ pub fn replace(document: &Document, mut span: Span, printed: &str) -> Vec<Edit> 
     if document.text(span).starts_with('\u{feff}') {
         span.start += '\u{feff}'.len_utf8() as u32;
     }
-    let has_crlf = document.source.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    let printed = if has_crlf { printed.replace('\n', "\r\n") } else { printed.into() };
+    let printed = document.with_line_ends(printed);
     let [old, new] = [document.text(span), &printed].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let mut starts = vec![span.start];
     for line in &old {

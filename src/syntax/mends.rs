@@ -5,9 +5,10 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::token::{Token, Token::*, has_label_colon, tokens};
-use crate::diagnostic::{Source, Span};
+use super::unclosed;
+use crate::diagnostic::{Diagnostic, Source, Span};
 
-/// Each is a set of offsets.
+/// Places are offsets.
 #[derive(Default)]
 pub struct Mends {
     /// The newlines that end a statement, although it is unfinished.
@@ -18,6 +19,8 @@ pub struct Mends {
     pub opens: BTreeSet<u32>,
     /// The ends of the tokens that a `}` should follow, in order.
     pub closes: VecDeque<u32>,
+    /// The error for each of those.
+    pub unclosed: Vec<Diagnostic>,
     /// Each `}` that is one too many.
     pub strays: BTreeSet<u32>,
 }
@@ -121,7 +124,7 @@ impl Mends {
     /// Ends a broken statement before each of its lines that looks like the start of another.
     fn cut(&mut self, lines: &[Line], statement: Span) {
         let first = lines.partition_point(|line| line.span.end <= statement.start);
-        for pair in lines[first..].windows(2).take_while(|pair| pair[1].span.start < statement.end) {
+        for pair in lines[first..].windows(2).take_while(|pair| pair[0].span.start < statement.end) {
             let [above, line] = pair else { continue };
             if line.has_keyword || line.indent <= lines[first].indent {
                 self.ends.extend(above.newline);
@@ -132,20 +135,26 @@ impl Mends {
     /// Closes a suspect block where the code goes back to the indentation of its header.
     fn close_blocks(&mut self, lines: &[Line], mut missing: usize) {
         struct Open {
+            brace: u32,
             indent: usize,
             is_suspect: bool,
             /// In code with no indentation at all, only a `func` shows that a block has ended.
             is_indented: bool,
         }
-        let (suspects, mut open, mut previous_end) = (suspects(lines), Vec::<Open>::new(), 0);
+        let (suspects, mut open, mut above) = (suspects(lines), Vec::<Open>::new(), &lines[0]);
         for line in lines {
             let has_ended = |block: &mut Open| match line.first {
                 Label | OpenBrace | CloseParen | CloseBracket | Arrow => false,
                 CloseBrace => block.is_suspect && line.indent < block.indent,
                 first => block.is_suspect && line.indent <= block.indent && (block.is_indented || first == Func),
             };
-            while missing > 0 && open.pop_if(has_ended).is_some() {
-                self.closes.push_back(previous_end);
+            while missing > 0
+                && let Some(block) = open.pop_if(has_ended)
+            {
+                let end = above.newline.unwrap_or(above.span.end);
+                let error = unclosed::block_by_indentation(Span::new(block.brace, block.brace + 1));
+                self.unclosed.push(error.fix(Span::new(end, end), format!("\n{}}}", " ".repeat(block.indent))));
+                self.closes.push_back(above.span.end);
                 missing -= 1;
             }
             if let Some(block) = open.last_mut() {
@@ -154,13 +163,16 @@ impl Mends {
             for &(brace, at) in &line.braces {
                 let indent = line.statement_indent;
                 match brace {
-                    OpenBrace => {
-                        open.push(Open { indent, is_suspect: suspects.contains(&at), is_indented: indent > 0 })
-                    }
+                    OpenBrace => open.push(Open {
+                        brace: at,
+                        indent,
+                        is_suspect: suspects.contains(&at),
+                        is_indented: indent > 0,
+                    }),
                     _ => _ = open.pop(),
                 }
             }
-            previous_end = line.span.end;
+            above = line;
         }
     }
 
@@ -210,13 +222,12 @@ fn suspects(lines: &[Line]) -> BTreeSet<u32> {
 fn braceless_header(lines: &[Line], indent: usize) -> Option<u32> {
     let is_level = |line: &Line| line.indent <= indent && !matches!(line.first, Label | CloseParen);
     let at = lines.iter().rposition(is_level).filter(|&at| lines[at].indent == indent)?;
-    let (header, mut last) = (&lines[at], &lines[at]);
-    // A header may go on over several lines, up to the `)` that closes it.
-    for line in lines[at + 1..].iter().take_while(|line| line.is_bracketed) {
-        if last.last.continues_line() || last.last == OpenParen || line.first == CloseParen {
-            last = line;
-        }
-    }
+    // The header's own lines are those up to a `)` that starts one, or else those that are further in than its body.
+    let (header, below) = (&lines[at], &lines[at + 1..]);
+    let body_indent = below.iter().filter(|line| line.first != Label).map(|line| line.indent).min().unwrap_or(indent);
+    let bracketed = || below.iter().take_while(|line| line.is_bracketed);
+    let closer = bracketed().find(|line| line.first == CloseParen && line.indent == indent);
+    let last = closer.or(bracketed().take_while(|line| line.indent > body_indent).last()).unwrap_or(header);
     let takes_block =
         matches!(header.first, Func | Loop(_) | While | If | Else | CloseBrace | Produce | Consume | Attr);
     last.newline.filter(|_| takes_block && !matches!(last.last, OpenBrace | CloseBrace))

@@ -8,7 +8,7 @@ use super::stream::Stream;
 use super::token::Token;
 use super::tree::{ParseError, Tree};
 use super::{Spanned, errors, one_a_line, recovering};
-use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::limits;
 
 pub struct Recovered {
@@ -25,17 +25,13 @@ pub fn recover(source: &Source) -> Recovered {
     if plain.errors.is_empty() {
         return plain;
     }
-    let mends = Mends::of(source, &plain.tree.skipped);
+    let mut mends = Mends::of(source, &plain.tree.skipped);
     if mends.is_empty() {
         return plain;
     }
-    // A `}` that has been supplied leaves no error behind.
-    let is_open_block = |error: &Diagnostic| {
-        error.code == Some(Code::Unclosed) && error.span() != Span::NONE && source.slice(error.span()) == "{"
-    };
+    let unclosed = std::mem::take(&mut mends.unclosed);
     let mut mended = attempt(source, mends);
-    mended.errors.retain(|error| !is_open_block(error));
-    mended.errors.extend(plain.errors.iter().filter(|error| is_open_block(error)).cloned());
+    mended.errors.extend(unclosed);
     let errors = if mended.errors.is_empty() { plain.errors } else { one_a_line(source, mended.errors, vec![]) };
     Recovered { errors, ..mended }
 }

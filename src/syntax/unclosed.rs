@@ -43,12 +43,21 @@ pub fn brace(source: &Source, end: u32) -> Diagnostic {
             _ => {}
         }
     }
-    let opener = suspect.or(open.pop()).map_or(Span::NONE, |opener| opener.0);
-    let error = Diagnostic::error(Code::Unclosed, "this block is never closed").label(opener, "this `{` has no `}`");
     match suspect {
-        Some(_) => error.note("the indentation suggests this block; add a `}` where it should end"),
-        None => error.label(Span::new(end, end), "the input ends here"),
+        Some((opener, _)) => block_by_indentation(opener),
+        None => {
+            let opener = open.pop().map_or(Span::NONE, |opener| opener.0);
+            block(opener).label(Span::new(end, end), "the input ends here")
+        }
     }
+}
+
+fn block(opener: Span) -> Diagnostic {
+    Diagnostic::error(Code::Unclosed, "this block is never closed").label(opener, "this `{` has no `}`")
+}
+
+pub fn block_by_indentation(opener: Span) -> Diagnostic {
+    block(opener).note("the indentation suggests this block; add a `}` where it should end")
 }
 
 /// Whether someone typing `text` has more to type: something is still open, or the last line carries on.

@@ -85,7 +85,10 @@ class Editor:
         at = self.position(before, after)
         params = types.CodeActionParams(self.id, types.Range(at, at), types.CodeActionContext([], **context))
         found = await self.client.text_document_code_action_async(params)
-        return {action.title: action for action in found or [] if isinstance(action, types.CodeAction)}
+        return {
+            it.title: it if isinstance(it, types.CodeAction) else types.CodeAction(it.title, command=it)
+            for it in found or []
+        }
 
     async def run(self, command: types.Command | None) -> None:
         assert command

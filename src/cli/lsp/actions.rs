@@ -48,10 +48,13 @@ impl Server<'_> {
             actions.push(CodeAction { command, ..rewrite(&title) });
         }
         actions.sort_by_key(|action| action.disabled.is_some());
-        Ok(match self.abilities.actions_with_edits {
-            true => actions.into_iter().map(Into::into).collect(),
-            false => actions.into_iter().filter_map(|action| Some(action.command?.into())).collect(),
-        })
+        // A command needs an action around it only for its kind, and some clients misread one that has it.
+        let needs_kind = context.only.is_some() && self.abilities.actions_with_edits;
+        let offered = |action: CodeAction| match action.command {
+            Some(command) if !needs_kind => Some(command.into()),
+            _ => self.abilities.actions_with_edits.then(|| action.into()),
+        };
+        Ok(actions.into_iter().filter_map(offered).collect())
     }
 
     /// Those of the errors on the selected lines.

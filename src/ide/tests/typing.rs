@@ -60,7 +60,8 @@ fn an_unfinished_line_gives_no_later_statement_an_error() {
         let last = ends.find(|&end| end >= line).unwrap_or(line);
         let is_echo = |error: &&Diagnostic| match document.line_number(error.span()) {
             at if at < line => error.code.is_some_and(|code| code as u32 > 100),
-            at => at > last,
+            // A `}` whose whole header has gone really does close nothing.
+            at => at > last && document.text(error.span()) != "}",
         };
         document.errors.iter().find(is_echo).map(|error| format!("{}: {error}", document.line_number(error.span())))
     });
