@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// A branch that is never taken is not even looked at: the bounds queries are in such.
+    /// A branch that is never taken is looked at only for its types: the bounds queries are in such.
     fn branches(
         &mut self,
         written: &'a [(tree::ExprId, tree::Block)],
@@ -123,6 +123,7 @@ impl<'a> Lowering<'a> {
             let condition = self.number(*condition)?;
             match self.ir.as_const(condition) {
                 None => arms.push(Arm { condition, body: self.nested(body)? }),
+                Some(0) if self.definitions.is_some() => _ = self.nested(body)?,
                 Some(0) => {}
                 Some(_) => {
                     last = Some(body);

@@ -40,6 +40,8 @@ pub struct Document {
     pub(super) errors: Vec<Diagnostic>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) comments: Vec<Span>,
+    /// Whether an error hides the rest of the text.
+    pub(super) is_cut_short: bool,
     tokens: OnceCell<Vec<Spanned>>,
     names: OnceCell<Names>,
     variables: OnceCell<FxHashMap<SymbolId, Var>>,
@@ -66,6 +68,7 @@ impl Document {
             errors,
             warnings: vec![],
             comments: vec![],
+            is_cut_short: false,
             tokens: OnceCell::new(),
             names: OnceCell::new(),
             variables: OnceCell::new(),
@@ -79,7 +82,8 @@ impl Document {
     }
 
     fn compile(&mut self) {
-        let Recovered { tree, tokens, errors } = syntax::recover(&self.source);
+        let Recovered { tree, tokens, errors, is_cut_short } = syntax::recover(&self.source);
+        self.is_cut_short = is_cut_short;
         let (program, others) = check::as_far_as_possible(&self.source, &tree, errors.is_empty());
         // On a line that does not parse, any other error is likely an echo.
         let line = |error: &Diagnostic| self.source.line_of(error.span().start.max(self.source.base));

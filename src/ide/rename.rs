@@ -19,6 +19,9 @@ fn target(document: &Document, position: Position) -> Result<(SymbolId, Span), S
             "the spellings in a Halide dump have meanings of their own; `irlang import` makes .hir of it".into()
         );
     }
+    if document.is_cut_short {
+        return Err("an error hides the rest of the file, which may use this name too".into());
+    }
     let mention = document.names().mention_at(document.offset(position)).ok_or("there is no name here")?;
     let undefined = || format!("`{}` is not defined in this file", words::excerpt(document.text(mention.span)));
     Ok((mention.symbol.ok_or_else(undefined)?, mention.span))

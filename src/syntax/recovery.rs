@@ -17,6 +17,8 @@ pub struct Recovered {
     /// What the parser was given. A token that the text does not have is empty.
     pub tokens: Vec<Spanned>,
     pub errors: Vec<Diagnostic>,
+    /// Whether the tokens stop short of the text's end, at a limit or at a comment that is never closed.
+    pub is_cut_short: bool,
 }
 
 /// The errors are those of [`super::parse`], but for fewer echoes: an unfinished line does not pass its error to the next.
@@ -46,12 +48,17 @@ fn attempt(source: &Source, mends: Mends) -> Recovered {
     let tokens: Vec<Spanned> = stream.by_ref().collect();
     let (tree, mut errors) = match build(source, &tokens, stream.comments) {
         Ok(built) => built,
-        Err(too_large) => return Recovered { tree: Tree::default(), tokens: vec![], errors: vec![too_large] },
+        Err(too_large) => {
+            return Recovered { tree: Tree::default(), tokens: vec![], errors: vec![too_large], is_cut_short: true };
+        }
     };
     let last = tokens.last().map_or(0, |last| last.2);
     errors.retain(|error| !stream.gave_up || errors::place(source, error).start < last);
     errors.truncate(limits::ERRORS * 4);
-    Recovered { tree, tokens, errors: one_a_line(source, stream.errors, errors) }
+    let written = tokens.iter().rfind(|token| token.0 < token.2);
+    let ends_in_comment = written.is_some_and(|&(start, _, end)| source.slice(Span::new(start, end)).starts_with("/*"));
+    let is_cut_short = stream.gave_up || ends_in_comment;
+    Recovered { tree, tokens, errors: one_a_line(source, stream.errors, errors), is_cut_short }
 }
 
 /// The parser recovers within a block only at its `}`. So where the tokens end early, each open block is given one.

@@ -13,6 +13,8 @@ use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::ir::BinaryOp;
 use crate::limits;
 
+const SHORT_SEARCH: usize = 400;
+
 /// A token between its two offsets, as the parser takes it.
 pub type Spanned = (u32, Token, u32);
 
@@ -157,8 +159,10 @@ impl<'a> Stream<'a> {
     /// Looks ahead for the ends of the open brackets. Without them, the rest of the file would be one statement.
     fn brackets_close_after(&mut self, at: u32) -> bool {
         if at >= self.closed_by {
-            let rest = Span::new(at, self.source.base + self.source.text.len() as u32);
-            match unclosed::end_of_brackets(self.source.slice(rest), self.brackets.len()) {
+            let rest = self.text_from(at);
+            // Each search that fails may read all the rest, so after many errors they are kept short.
+            let reach = if self.errors.len() > limits::ERRORS { SHORT_SEARCH } else { rest.len() };
+            match unclosed::end_of_brackets(&rest[..rest.floor_char_boundary(reach)], self.brackets.len()) {
                 Some(length) => self.closed_by = at + length as u32,
                 None => self.report_open_bracket(),
             }

@@ -121,3 +121,12 @@ def test_a_waiting_request_can_be_cancelled() -> None:
     slow = opening("let n = 1\n" * 50_000) + hover(1)
     replies = exchange(START + slow + hover(2) + message("$/cancelRequest", {"id": 2}) + END)
     assert reply(replies, 2)["error"]["code"] == -32800
+
+
+def test_a_script_that_sends_everything_at_once_gets_every_answer() -> None:
+    start = message("initialize", {"capabilities": {}, "initializationOptions": {"remarks": True}}, id="start")
+    lines = {"start": {"line": 0, "character": 0}, "end": {"line": 9, "character": 0}}
+    hints = message("textDocument/inlayHint", {"textDocument": {"uri": URI}, "range": lines}, id=1)
+    replies = exchange(start + opening("let unused = 1") + hints + insertion(1, "(") + END)
+    assert "dce" in reply(replies, 1)["result"][0]["label"]
+    assert any(it.get("params", {}).get("version") == 1 and it["params"]["diagnostics"] for it in replies)

@@ -10,6 +10,7 @@ mod convert;
 mod files;
 mod framing;
 mod hints;
+mod lifecycle;
 mod requests;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -19,19 +20,18 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{self as notice, Notification as _};
-use lsp_types::request::{self, Request as _};
-use lsp_types::*;
+use lsp_types::{LogMessageParams, MessageType, request};
 use serde_json::Value;
 
 use self::abilities::Abilities;
 use self::files::File;
 use self::framing::Incoming;
-use self::requests::{Answer, failure, parse, to_json};
+use self::requests::{Answer, failure, parse};
 use super::Status;
 use super::args::DumpArgs;
 use super::terminal::Output;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ide::{self, DumpHints};
+use crate::ide::DumpHints;
 
 enum Event {
     Read(Incoming),
@@ -59,6 +59,7 @@ struct Server<'a> {
     cancelled: BTreeSet<RequestId>,
     edits_to_come: BTreeMap<String, usize>,
     hint_jobs: Sender<hints::Job>,
+    hints_owed: usize,
     requests_sent: i32,
 }
 
@@ -83,6 +84,7 @@ pub fn serve(dumps: &DumpArgs, output: &mut Output) -> Status {
         cancelled: BTreeSet::new(),
         edits_to_come: BTreeMap::new(),
         hint_jobs,
+        hints_owed: 0,
         requests_sent: 0,
     };
     server.run(&events);
@@ -131,7 +133,7 @@ impl Server<'_> {
                 Event::Read(Incoming::Message(Message::Request(request))) => self.answer(request),
                 Event::Read(Incoming::Message(Message::Notification(Notification { method, params }))) => {
                     if method == notice::Exit::METHOD {
-                        return;
+                        return self.finish(events);
                     }
                     if let Err(error) = guarded(|| self.take_notice(&method, params)) {
                         self.log(format!("`{method}` was ignored: {}", error.message));
@@ -139,9 +141,32 @@ impl Server<'_> {
                 }
                 Event::Read(Incoming::Malformed(malformed)) => _ = malformed.answer(self.output),
                 Event::Read(Incoming::Reply | Incoming::Message(Message::Response(_))) => {}
-                Event::Answered(response) => self.send(response.into()),
-                Event::InputEnded => return,
+                Event::Answered(response) => self.pass_on(response),
+                Event::InputEnded => return self.finish(events),
             }
+        }
+    }
+
+    fn pass_on(&mut self, hints: Response) {
+        self.hints_owed -= 1;
+        self.send(hints.into());
+    }
+
+    /// A script may send everything at once, and must still get all its answers.
+    fn finish(&mut self, events: &Receiver<Event>) {
+        self.publish_all();
+        while self.hints_owed > 0
+            && let Some(event) = self.waiting.pop_front().or_else(|| events.recv().ok())
+        {
+            if let Event::Answered(response) = event {
+                self.pass_on(response);
+            }
+        }
+    }
+
+    fn publish_all(&mut self) {
+        for uri in Vec::from_iter(self.files.keys().cloned()) {
+            self.publish(&uri);
         }
     }
 
@@ -163,90 +188,6 @@ impl Server<'_> {
         }
     }
 
-    fn work_on(&mut self, id: &RequestId, method: &str, params: Value) -> Answer<Option<Value>> {
-        match (self.phase, method) {
-            (Phase::Starting, request::Initialize::METHOD) => {
-                (self.phase, self.abilities) = (Phase::Serving, Abilities::of(&params));
-                self.shows_remarks = params.pointer("/initializationOptions/remarks") == Some(&Value::Bool(true));
-                return to_json(self.abilities.answer()).map(Some);
-            }
-            (Phase::Starting, _) => {
-                return Err(failure(ErrorCode::ServerNotInitialized, "`initialize` must come first"));
-            }
-            (Phase::ShutDown, _) => return Err(failure(ErrorCode::InvalidRequest, "the server has been shut down")),
-            (_, request::Initialize::METHOD) => {
-                return Err(failure(ErrorCode::InvalidRequest, "the server has started already"));
-            }
-            (_, request::Shutdown::METHOD) => {
-                self.phase = Phase::ShutDown;
-                self.files.clear();
-                return Ok(Some(Value::Null));
-            }
-            _ if self.cancelled.remove(id) => {
-                return Err(failure(ErrorCode::RequestCanceled, "the request was cancelled"));
-            }
-            _ => {}
-        }
-        if let Some((uri, file)) = uri_in(&params).and_then(|uri| Some((uri, self.files.get(uri)?))) {
-            if self.edits_to_come.get(uri).is_none_or(|&count| count == 0) {
-                self.publish(uri);
-            } else if file.is_large() && !file.is_published {
-                // To read this version just for the request would hold up the edits that have come since.
-                return Err(failure(ErrorCode::ContentModified, "the file has changed"));
-            }
-        }
-        if method != request::InlayHintRequest::METHOD {
-            return self.ask(method, params).map(Some);
-        }
-        let InlayHintParams { text_document, range, .. } = parse(params)?;
-        let job = hints::Job { id: id.clone(), snapshot: self.file(&text_document.uri)?.snapshot.clone(), range };
-        let is_handed_on = self.shows_remarks && self.hint_jobs.send(job).is_ok();
-        Ok((!is_handed_on).then(|| Value::Array(vec![])))
-    }
-
-    fn take_notice(&mut self, method: &str, params: Value) -> Answer<()> {
-        match method {
-            _ if self.phase != Phase::Serving => {}
-            notice::DidOpenTextDocument::METHOD => {
-                let DidOpenTextDocumentParams { text_document } = parse(params)?;
-                self.files
-                    .insert(text_document.uri.as_str().into(), File::open(text_document, self.dump_hints.clone()));
-            }
-            notice::DidChangeTextDocument::METHOD => {
-                let DidChangeTextDocumentParams { text_document, content_changes } = parse(params)?;
-                let file =
-                    self.files.get_mut(text_document.uri.as_str()).ok_or_else(|| not_open(&text_document.uri))?;
-                file.change(text_document.version, content_changes);
-            }
-            notice::DidCloseTextDocument::METHOD => {
-                let DidCloseTextDocumentParams { text_document: TextDocumentIdentifier { uri } } = parse(params)?;
-                self.files.remove(uri.as_str()).ok_or_else(|| not_open(&uri))?;
-                self.notify::<notice::PublishDiagnostics>(PublishDiagnosticsParams::new(uri, vec![], None));
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn file(&self, uri: &Uri) -> Answer<&File> {
-        self.files.get(uri.as_str()).ok_or_else(|| not_open(uri))
-    }
-
-    /// Sends a file's diagnostics, unless the editor has them.
-    fn publish(&mut self, uri: &str) {
-        let Some(file) = self.files.get_mut(uri).filter(|file| !file.is_published) else { return };
-        file.is_published = true;
-        let (uri, version) = (file.snapshot.uri.clone(), Some(file.version));
-        match guarded(|| Ok(ide::diagnostics(file.document()))) {
-            Ok(problems) => {
-                let diagnostics =
-                    problems.iter().map(|problem| convert::diagnostic(&uri, problem, self.abilities)).collect();
-                self.notify::<notice::PublishDiagnostics>(PublishDiagnosticsParams { uri, diagnostics, version });
-            }
-            Err(error) => self.log(error.message),
-        }
-    }
-
     /// If the editor has gone, the output is closed, and that ends the server.
     fn send(&mut self, message: Message) {
         let _ = message.write(self.output);
@@ -264,8 +205,4 @@ impl Server<'_> {
     fn log(&mut self, message: String) {
         self.notify::<notice::LogMessage>(LogMessageParams { typ: MessageType::ERROR, message });
     }
-}
-
-fn not_open(uri: &Uri) -> lsp_server::ResponseError {
-    failure(ErrorCode::InvalidParams, format!("{} is not open", uri.as_str()))
 }

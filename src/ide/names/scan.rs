@@ -31,11 +31,14 @@ struct Scanner<'a> {
     open: Vec<Open>,
     /// The bodies around the current statement, the innermost last.
     inside: Vec<(BodyId, Signs)>,
+    /// The bytes that may still be read to find where blocks with no braces end. Nested ones read theirs again.
+    patience: usize,
 }
 
 pub fn scan(source: &Source, tokens: &[Spanned]) -> Names {
     let names = Names { symbols: vec![], mentions: vec![], bodies: vec![Body { span: EVERYWHERE, ..Body::default() }] };
-    let mut scanner = Scanner { source, names, open: vec![], inside: vec![(TOP, Signs::default())] };
+    let mut scanner =
+        Scanner { source, names, open: vec![], inside: vec![(TOP, Signs::default())], patience: 8 * source.text.len() };
     let mut rest = tokens;
     while !rest.is_empty() {
         let length = rest.iter().position(|token| matches!(token.1, End | OpenBrace | CloseBrace));
@@ -149,11 +152,13 @@ impl Scanner<'_> {
         rest.find('\n').map_or(u32::MAX, |at| end + at as u32 + 1).min(next_written(after))
     }
 
-    fn end_of_indented(&self, header: u32) -> u32 {
+    fn end_of_indented(&mut self, header: u32) -> u32 {
         let line = self.source.line_span(self.source.line_of(header));
         let (indent, mut end) = (indentation(self.source.slice(line)), line.end);
         for next in self.source.text[(line.end - self.source.base) as usize..].split('\n').skip(1) {
-            if indentation(next) <= indent && !next.trim().is_empty() && opening_label(next).is_none() {
+            self.patience = self.patience.saturating_sub(next.len() + 1);
+            let has_left = indentation(next) <= indent && !next.trim().is_empty() && opening_label(next).is_none();
+            if has_left || self.patience == 0 {
                 break;
             }
             end += 1 + next.len() as u32;
