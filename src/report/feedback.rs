@@ -75,7 +75,7 @@ fn exhibit(assignment: &Assignment, invocation: &str, Failure { test, verdict, e
             // The labels point into a text that the student does not have.
             problem.iter_mut().for_each(|problem| problem.labels.clear());
             let problem = problem.map(|problem| render(&problem, &Sources::default())).unwrap_or_default();
-            let command = match assignment.analysis {
+            let command = match &assignment.analysis {
                 Some(analysis) => marks::commands(analysis.view.get_ref(), invocation, file)[1].clone(),
                 None => format!("irlang test {file} -p {}", shell_word(invocation)),
             };
