@@ -40,6 +40,8 @@ pub struct Document {
     pub(super) errors: Vec<Diagnostic>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) comments: Vec<Span>,
+    /// Whether an error hides the rest of the text.
+    pub(super) is_cut_short: bool,
     tokens: OnceCell<Vec<Spanned>>,
     names: OnceCell<Names>,
     variables: OnceCell<FxHashMap<SymbolId, Var>>,
@@ -66,6 +68,7 @@ impl Document {
             errors,
             warnings: vec![],
             comments: vec![],
+            is_cut_short: false,
             tokens: OnceCell::new(),
             names: OnceCell::new(),
             variables: OnceCell::new(),
@@ -79,7 +82,8 @@ impl Document {
     }
 
     fn compile(&mut self) {
-        let Recovered { tree, tokens, errors } = syntax::recover(&self.source);
+        let Recovered { tree, tokens, errors, is_cut_short } = syntax::recover(&self.source);
+        self.is_cut_short = is_cut_short;
         let (program, others) = check::as_far_as_possible(&self.source, &tree, errors.is_empty());
         // On a line that does not parse, any other error is likely an echo.
         let line = |error: &Diagnostic| self.source.line_of(error.span().start.max(self.source.base));
@@ -142,7 +146,9 @@ impl Document {
     }
 
     pub(super) fn position(&self, offset: u32) -> Position {
-        self.lines.position(self.source.text.floor_char_boundary(offset.saturating_sub(self.source.base) as usize))
+        let at = self.source.text.floor_char_boundary(offset.saturating_sub(self.source.base) as usize);
+        // A comment's span takes in the first half of a CRLF.
+        self.lines.position(at - usize::from(self.source.text[..at].ends_with('\r')))
     }
 
     pub(super) fn range(&self, span: Span) -> Range {
@@ -154,8 +160,15 @@ impl Document {
         self.position(span.start).line + 1
     }
 
+    /// The new text gets the document's line ends.
     pub(super) fn edit(&self, span: Span, text: &str) -> Edit {
-        Edit { range: self.range(span), text: text.into() }
+        Edit { range: self.range(span), text: self.with_line_ends(text) }
+    }
+
+    /// The text with CRLF for each LF, if the document's first line ends in that.
+    pub(super) fn with_line_ends(&self, text: &str) -> String {
+        let has_crlf = || self.source.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        if text.contains('\n') && has_crlf() { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.into() }
     }
 
     /// The tokens of the statement that someone typing at `offset` is in, up to there.

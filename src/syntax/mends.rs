@@ -5,17 +5,22 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::token::{Token, Token::*, has_label_colon, tokens};
-use crate::diagnostic::{Source, Span};
+use super::unclosed;
+use crate::diagnostic::{Diagnostic, Source, Span};
 
-/// Each is a set of offsets.
+/// Places are offsets.
 #[derive(Default)]
 pub struct Mends {
     /// The newlines that end a statement, although it is unfinished.
     pub ends: BTreeSet<u32>,
+    /// The newlines that do not, although its brackets are never closed.
+    pub joins: BTreeSet<u32>,
     /// The newlines that stand for a `{`.
     pub opens: BTreeSet<u32>,
     /// The ends of the tokens that a `}` should follow, in order.
     pub closes: VecDeque<u32>,
+    /// The error for each of those.
+    pub unclosed: Vec<Diagnostic>,
     /// Each `}` that is one too many.
     pub strays: BTreeSet<u32>,
 }
@@ -30,8 +35,10 @@ struct Line {
     /// From its first token to its last.
     span: Span,
     newline: Option<u32>,
-    /// Whether it starts inside brackets.
+    /// Whether it starts inside brackets of the same statement.
     is_bracketed: bool,
+    /// Whether its first word can only start a statement.
+    has_keyword: bool,
     braces: Vec<(Token, u32)>,
 }
 
@@ -53,7 +60,17 @@ fn lines(source: &Source) -> Vec<Line> {
         }
         if let Some(start) = line_start.take() {
             let indent = indentation(&source.text[start..]);
-            let unfinished = lines.last().filter(|above| brackets > 0 || above.last.continues_line());
+            let is_awaited = lines.last().is_some_and(|above| above.last.continues_line() || above.last == OpenParen);
+            let has_keyword = match token {
+                Type(_) | Ref | Reinterpret => false,
+                Let => !is_awaited,
+                _ => token.is_reserved() || matches!(token, Produce | Consume),
+            };
+            let is_deeper = lines.last().is_some_and(|above| indent > above.statement_indent);
+            if has_keyword || !is_deeper && !matches!(token, CloseParen | CloseBracket) {
+                brackets = 0;
+            }
+            let unfinished = lines.last().filter(|_| brackets > 0 || is_awaited && !has_keyword);
             let is_label = token.is_word(source.slice(span)) && has_label_colon(&source.text[range.end..]);
             lines.push(Line {
                 indent,
@@ -63,6 +80,7 @@ fn lines(source: &Source) -> Vec<Line> {
                 span,
                 newline: None,
                 is_bracketed: brackets > 0,
+                has_keyword,
                 braces: vec![],
             });
         }
@@ -88,6 +106,7 @@ impl Mends {
         for &span in skipped {
             mends.cut(&lines, span);
         }
+        mends.joins = lines.windows(2).filter(|pair| pair[1].is_bracketed).filter_map(|pair| pair[0].newline).collect();
         let count = |brace: Token| lines.iter().flat_map(|line| &line.braces).filter(|it| it.0 == brace).count();
         let (openers, closers) = (count(OpenBrace), count(CloseBrace));
         if openers > closers {
@@ -99,16 +118,15 @@ impl Mends {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty() && self.opens.is_empty() && self.closes.is_empty() && self.strays.is_empty()
+        [&self.ends, &self.joins, &self.opens, &self.strays].iter().all(|set| set.is_empty()) && self.closes.is_empty()
     }
 
     /// Ends a broken statement before each of its lines that looks like the start of another.
     fn cut(&mut self, lines: &[Line], statement: Span) {
         let first = lines.partition_point(|line| line.span.end <= statement.start);
-        for pair in lines[first..].windows(2).take_while(|pair| pair[1].span.start < statement.end) {
+        for pair in lines[first..].windows(2).take_while(|pair| pair[0].span.start < statement.end) {
             let [above, line] = pair else { continue };
-            let has_keyword = line.first.is_reserved() && !matches!(line.first, Let | Type(_) | Reinterpret);
-            if has_keyword || line.indent <= lines[first].indent {
+            if line.has_keyword || line.indent <= lines[first].indent {
                 self.ends.extend(above.newline);
             }
         }
@@ -117,20 +135,26 @@ impl Mends {
     /// Closes a suspect block where the code goes back to the indentation of its header.
     fn close_blocks(&mut self, lines: &[Line], mut missing: usize) {
         struct Open {
+            brace: u32,
             indent: usize,
             is_suspect: bool,
             /// In code with no indentation at all, only a `func` shows that a block has ended.
             is_indented: bool,
         }
-        let (suspects, mut open, mut previous_end) = (suspects(lines), Vec::<Open>::new(), 0);
+        let (suspects, mut open, mut above) = (suspects(lines), Vec::<Open>::new(), &lines[0]);
         for line in lines {
             let has_ended = |block: &mut Open| match line.first {
                 Label | OpenBrace | CloseParen | CloseBracket | Arrow => false,
                 CloseBrace => block.is_suspect && line.indent < block.indent,
                 first => block.is_suspect && line.indent <= block.indent && (block.is_indented || first == Func),
             };
-            while missing > 0 && open.pop_if(has_ended).is_some() {
-                self.closes.push_back(previous_end);
+            while missing > 0
+                && let Some(block) = open.pop_if(has_ended)
+            {
+                let end = above.newline.unwrap_or(above.span.end);
+                let error = unclosed::block_by_indentation(Span::new(block.brace, block.brace + 1));
+                self.unclosed.push(error.fix(Span::new(end, end), format!("\n{}}}", " ".repeat(block.indent))));
+                self.closes.push_back(above.span.end);
                 missing -= 1;
             }
             if let Some(block) = open.last_mut() {
@@ -139,13 +163,16 @@ impl Mends {
             for &(brace, at) in &line.braces {
                 let indent = line.statement_indent;
                 match brace {
-                    OpenBrace => {
-                        open.push(Open { indent, is_suspect: suspects.contains(&at), is_indented: indent > 0 })
-                    }
+                    OpenBrace => open.push(Open {
+                        brace: at,
+                        indent,
+                        is_suspect: suspects.contains(&at),
+                        is_indented: indent > 0,
+                    }),
                     _ => _ = open.pop(),
                 }
             }
-            previous_end = line.span.end;
+            above = line;
         }
     }
 
@@ -195,13 +222,12 @@ fn suspects(lines: &[Line]) -> BTreeSet<u32> {
 fn braceless_header(lines: &[Line], indent: usize) -> Option<u32> {
     let is_level = |line: &Line| line.indent <= indent && !matches!(line.first, Label | CloseParen);
     let at = lines.iter().rposition(is_level).filter(|&at| lines[at].indent == indent)?;
-    let (header, mut last) = (&lines[at], &lines[at]);
-    // A header may go on over several lines, up to the `)` that closes it.
-    for line in lines[at + 1..].iter().take_while(|line| line.is_bracketed) {
-        if last.last.continues_line() || last.last == OpenParen || line.first == CloseParen {
-            last = line;
-        }
-    }
+    // The header's own lines are those up to a `)` that starts one, or else those that are further in than its body.
+    let (header, below) = (&lines[at], &lines[at + 1..]);
+    let body_indent = below.iter().filter(|line| line.first != Label).map(|line| line.indent).min().unwrap_or(indent);
+    let bracketed = || below.iter().take_while(|line| line.is_bracketed);
+    let closer = bracketed().find(|line| line.first == CloseParen && line.indent == indent);
+    let last = closer.or(bracketed().take_while(|line| line.indent > body_indent).last()).unwrap_or(header);
     let takes_block =
         matches!(header.first, Func | Loop(_) | While | If | Else | CloseBrace | Produce | Consume | Attr);
     last.newline.filter(|_| takes_block && !matches!(last.last, OpenBrace | CloseBrace))

@@ -8,7 +8,7 @@ use super::stream::Stream;
 use super::token::Token;
 use super::tree::{ParseError, Tree};
 use super::{Spanned, errors, one_a_line, recovering};
-use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::limits;
 
 pub struct Recovered {
@@ -17,30 +17,25 @@ pub struct Recovered {
     /// What the parser was given. A token that the text does not have is empty.
     pub tokens: Vec<Spanned>,
     pub errors: Vec<Diagnostic>,
+    /// Whether the tokens stop short of the text's end, at a limit or at a comment that is never closed.
+    pub is_cut_short: bool,
 }
 
-/// The errors are those of [`super::parse`], except that an unfinished line gets its own, and does not pass it to the next.
+/// The errors are those of [`super::parse`], but for fewer echoes: an unfinished line does not pass its error to the next.
 pub fn recover(source: &Source) -> Recovered {
     let plain = attempt(source, Mends::default());
     if plain.errors.is_empty() {
         return plain;
     }
-    let mends = Mends::of(source, &plain.tree.skipped);
+    let mut mends = Mends::of(source, &plain.tree.skipped);
     if mends.is_empty() {
         return plain;
     }
-    let was_cut = |statement: &&Span| mends.ends.range(statement.start..statement.end).next().is_some();
-    let cut: Vec<Span> = plain.tree.skipped.iter().filter(was_cut).copied().collect();
-    let is_in_cut = |error: &Diagnostic| cut.iter().any(|it| (it.start..=it.end).contains(&error.span().start));
-
+    let unclosed = std::mem::take(&mut mends.unclosed);
     let mut mended = attempt(source, mends);
-    mended.errors.retain(is_in_cut);
-    let has_new_error = |error: &Diagnostic| is_in_cut(error) && error.code != Some(Code::Unclosed);
-    let kept: Vec<Diagnostic> =
-        plain.errors.into_iter().filter(|error| mended.errors.is_empty() || !has_new_error(error)).collect();
-    mended.errors.extend(kept);
-    mended.errors = one_a_line(source, mended.errors, vec![]);
-    mended
+    mended.errors.extend(unclosed);
+    let errors = if mended.errors.is_empty() { plain.errors } else { one_a_line(source, mended.errors, vec![]) };
+    Recovered { errors, ..mended }
 }
 
 /// The tree of tokens that another reader has prepared.
@@ -53,12 +48,17 @@ fn attempt(source: &Source, mends: Mends) -> Recovered {
     let tokens: Vec<Spanned> = stream.by_ref().collect();
     let (tree, mut errors) = match build(source, &tokens, stream.comments) {
         Ok(built) => built,
-        Err(too_large) => return Recovered { tree: Tree::default(), tokens: vec![], errors: vec![too_large] },
+        Err(too_large) => {
+            return Recovered { tree: Tree::default(), tokens: vec![], errors: vec![too_large], is_cut_short: true };
+        }
     };
     let last = tokens.last().map_or(0, |last| last.2);
     errors.retain(|error| !stream.gave_up || errors::place(source, error).start < last);
     errors.truncate(limits::ERRORS * 4);
-    Recovered { tree, tokens, errors: one_a_line(source, stream.errors, errors) }
+    let written = tokens.iter().rfind(|token| token.0 < token.2);
+    let ends_in_comment = written.is_some_and(|&(start, _, end)| source.slice(Span::new(start, end)).starts_with("/*"));
+    let is_cut_short = stream.gave_up || ends_in_comment;
+    Recovered { tree, tokens, errors: one_a_line(source, stream.errors, errors), is_cut_short }
 }
 
 /// The parser recovers within a block only at its `}`. So where the tokens end early, each open block is given one.

@@ -13,6 +13,8 @@ use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::ir::BinaryOp;
 use crate::limits;
 
+const SHORT_SEARCH: usize = 400;
+
 /// A token between its two offsets, as the parser takes it.
 pub type Spanned = (u32, Token, u32);
 
@@ -134,7 +136,7 @@ impl<'a> Stream<'a> {
 
     fn newline_ends_statement(&mut self, at: u32) -> bool {
         if !self.brackets.is_empty() {
-            return !self.brackets_close_after(at);
+            return !self.mends.joins.contains(&at) && !self.brackets_close_after(at);
         }
         if self.at_statement_start() {
             return false;
@@ -157,8 +159,10 @@ impl<'a> Stream<'a> {
     /// Looks ahead for the ends of the open brackets. Without them, the rest of the file would be one statement.
     fn brackets_close_after(&mut self, at: u32) -> bool {
         if at >= self.closed_by {
-            let rest = Span::new(at, self.source.base + self.source.text.len() as u32);
-            match unclosed::end_of_brackets(self.source.slice(rest), self.brackets.len()) {
+            let rest = self.text_from(at);
+            // Each search that fails may read all the rest, so after many errors they are kept short.
+            let reach = if self.errors.len() > limits::ERRORS { SHORT_SEARCH } else { rest.len() };
+            match unclosed::end_of_brackets(&rest[..rest.floor_char_boundary(reach)], self.brackets.len()) {
                 Some(length) => self.closed_by = at + length as u32,
                 None => self.report_open_bracket(),
             }
@@ -215,6 +219,11 @@ impl<'a> Stream<'a> {
         let span = Span::new(start, end);
         let mut token = token;
         if token == Token::Newline && self.mends.opens.contains(&start) {
+            // More than its brace may be missing from the header, so a comma first keeps that from parsing.
+            if (self.previous[0], self.previous_end) != (Token::Comma, start) {
+                self.peeked = Some((start, token, end));
+                return Some((start, Token::Comma, start));
+            }
             token = Token::OpenBrace;
         }
         match token {

@@ -1,6 +1,6 @@
 //! Finds the definitions, with their scopes, and the uses. It takes any tokens at all, a statement at a time.
 
-use rustc_hash::FxHashSet;
+mod signature;
 
 use super::{Body, BodyId, EVERYWHERE, Kind, Mention, Names, Namespace, Role, Symbol, SymbolId, TOP};
 use crate::diagnostic::{Source, Span};
@@ -31,11 +31,14 @@ struct Scanner<'a> {
     open: Vec<Open>,
     /// The bodies around the current statement, the innermost last.
     inside: Vec<(BodyId, Signs)>,
+    /// The bytes that may still be read to find where blocks with no braces end. Nested ones read theirs again.
+    patience: usize,
 }
 
 pub fn scan(source: &Source, tokens: &[Spanned]) -> Names {
     let names = Names { symbols: vec![], mentions: vec![], bodies: vec![Body { span: EVERYWHERE, ..Body::default() }] };
-    let mut scanner = Scanner { source, names, open: vec![], inside: vec![(TOP, Signs::default())] };
+    let mut scanner =
+        Scanner { source, names, open: vec![], inside: vec![(TOP, Signs::default())], patience: 8 * source.text.len() };
     let mut rest = tokens;
     while !rest.is_empty() {
         let length = rest.iter().position(|token| matches!(token.1, End | OpenBrace | CloseBrace));
@@ -85,6 +88,7 @@ impl Scanner<'_> {
 
     /// `after` is the rest of the tokens, from the one that ends this statement or opens its block.
     fn statement(&mut self, mut code: &[Spanned], after: &[Spanned]) {
+        code = &code[..code.iter().rposition(|token| token.0 < token.2).map_or(0, |last| last + 1)];
         let start = code.first().map_or(0, |first| first.0);
         while self.inside.pop_if(|(body, _)| self.names.bodies[*body].span.end <= start).is_some() {}
         self.note_form(code);
@@ -148,11 +152,13 @@ impl Scanner<'_> {
         rest.find('\n').map_or(u32::MAX, |at| end + at as u32 + 1).min(next_written(after))
     }
 
-    fn end_of_indented(&self, header: u32) -> u32 {
+    fn end_of_indented(&mut self, header: u32) -> u32 {
         let line = self.source.line_span(self.source.line_of(header));
         let (indent, mut end) = (indentation(self.source.slice(line)), line.end);
         for next in self.source.text[(line.end - self.source.base) as usize..].split('\n').skip(1) {
-            if indentation(next) <= indent && !next.trim().is_empty() && opening_label(next).is_none() {
+            self.patience = self.patience.saturating_sub(next.len() + 1);
+            let has_left = indentation(next) <= indent && !next.trim().is_empty() && opening_label(next).is_none();
+            if has_left || self.patience == 0 {
                 break;
             }
             end += 1 + next.len() as u32;
@@ -189,39 +195,6 @@ impl Scanner<'_> {
         };
         self.operands(bounds);
         Open { scopes: vec![symbol], header: Some(symbol), body: None }
-    }
-
-    fn signature(&mut self, code: &[Spanned]) -> Open {
-        let name = code.get(1).filter(|name| name.1 == Name);
-        let function = name.map(|&name| self.define(Kind::Function, name, span_of(code)));
-        let body = self.names.bodies.len();
-        self.names.bodies.push(Body { function, span: Span::new(code[0].0, u32::MAX), ..Body::default() });
-        self.inside.push((body, Signs::default()));
-
-        let list = &code[1 + usize::from(name.is_some())..];
-        let list = &list[..list.iter().position(|token| token.1 == Arrow).unwrap_or(list.len())];
-        let list = if let [list @ .., (_, CloseParen, _)] = list { list } else { list };
-        let starts_parameter = |&(at, depth): &(usize, i32)| {
-            let starts_item = depth == 1 && at > 0 && matches!(list[at - 1].1, OpenParen | Comma);
-            list[at].1 == Name && (starts_item || list.get(at + 1).is_some_and(|next| next.1 == Colon))
-        };
-        let starts: Vec<usize> = depths(list).filter(starts_parameter).map(|(at, _)| at).collect();
-        let source = self.source;
-        let mut taken: FxHashSet<&str> = starts.iter().map(|&at| source.slice(span_of(&list[at..=at]))).collect();
-        for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&list.len()])) {
-            let param = if let [param @ .., (_, Comma, _)] = &list[start..end] { param } else { &list[start..end] };
-            self.define(Kind::Parameter, param[0], span_of(param));
-            let mut from = 1;
-            for at in lone_extents(param) {
-                if taken.insert(source.slice(span_of(&param[at..=at]))) {
-                    self.operands(&param[from..at]);
-                    self.define(Kind::Size, param[at], span_of(param));
-                    from = at + 1;
-                }
-            }
-            self.operands(&param[from..]);
-        }
-        Open { scopes: vec![], header: function, body: Some(body) }
     }
 
     /// Expressions in a place where no name can be declared for later statements.
@@ -270,25 +243,4 @@ impl Scanner<'_> {
         }
         declared
     }
-}
-
-/// The indices of those of a parameter's extents that are just a name, perhaps in parentheses.
-fn lone_extents(param: &[Spanned]) -> Vec<usize> {
-    let Some(open) = param.iter().position(|token| matches!(token.1, OpenBracket | Equals)) else { return vec![] };
-    let (mut found, mut start) = (Vec::new(), open + 1);
-    let is_separator = |&(at, depth): &(usize, i32)| at > open && (depth < 1 || depth == 1 && param[at].1 == Comma);
-    for (end, depth) in depths(param).filter(is_separator).chain([(param.len(), 0)]) {
-        let mut extent = start..end;
-        while let [(_, OpenParen, _), _, .., (_, CloseParen, _)] = param[extent.clone()] {
-            extent = extent.start + 1..extent.end - 1;
-        }
-        if let (OpenBracket, [(_, Name, _)]) = (param[open].1, &param[extent.clone()]) {
-            found.push(extent.start);
-        }
-        if depth < 1 {
-            break;
-        }
-        start = end + 1;
-    }
-    found
 }
