@@ -1,6 +1,4 @@
 // Text with a terminal's colour codes, as the engine writes errors and the REPL's replies.
-import type { ComponentChild } from "preact";
-
 import { classes } from "../common/words";
 
 const ESCAPE = "\x1b[";
@@ -23,14 +21,24 @@ function restyled(style: Style, [code = 0, ...rest]: number[]): Style {
 }
 
 export function Terminal({ text }: { text: string }) {
-  const [first, ...others] = text.trimEnd().split(ESCAPE);
-  const parts: ComponentChild[] = [first];
   let style: Style = { effects: [] };
-  for (const other of others) {
-    const [sequence = "", codes] = /^([\d;]{0,40})m/.exec(other) ?? [];
-    if (codes !== undefined) style = restyled(style, codes.split(";").map(Number));
-    parts.push(<span class={classes(style.colour, ...style.effects)}>{other.slice(sequence.length)}</span>);
+  function draw(line: string) {
+    const [first = "", ...others] = line.split(ESCAPE);
+    const span = (words: string) => words && <span class={classes(style.colour, ...style.effects)}>{words}</span>;
+    const parts = [span(first)];
+    for (const other of others) {
+      const [sequence = "", codes] = /^([\d;]{0,40})m/.exec(other) ?? [];
+      if (codes !== undefined) style = restyled(style, codes.split(";").map(Number));
+      parts.push(span(other.slice(sequence.length)));
+    }
+    // A diagnostic's source line and the marks under it must not wrap, or they would no longer line up.
+    const isDrawn = /[│┆╭]/.test(line) && !line.includes("╰");
+    return (
+      <div class={isDrawn ? "drawn" : undefined}>
+        {parts}
+        {"\n"}
+      </div>
+    );
   }
-  // The drawing of a diagnostic must keep its lines. Anything else reads better wrapped than scrolled.
-  return <pre class={classes("terminal pans", !text.includes("╭") && "wraps")}>{parts}</pre>;
+  return <pre class="terminal pans">{text.trimEnd().split("\n").map(draw)}</pre>;
 }

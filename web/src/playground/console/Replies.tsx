@@ -79,7 +79,7 @@ function InlineEditor({ number, text, submit }: { number: number; text: string; 
 export function ReplyView({ reply, submit }: { reply: Reply; submit: Submit }) {
   switch (reply.kind) {
     case "printed":
-      return <pre class="terminal wraps">{reply.data}</pre>;
+      return <pre class="terminal">{reply.data}</pre>;
     case "prose":
       return <Paragraphs text={reply.data} />;
     case "lesson_code":

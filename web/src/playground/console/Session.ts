@@ -6,6 +6,7 @@ import { recall, remember, Store } from "../../common/store";
 import { type Engine, explain, Stopped } from "../../engine/Engine";
 import type { Files, Reply } from "../../engine/protocol";
 import { ownFiles, saveFile, textsNamedIn } from "../work/files";
+import { isPython } from "../work/works";
 
 export interface Entry {
   input: string;
@@ -26,7 +27,7 @@ const MOST_KEPT = 200_000;
 const holders = new Map<Engine, { session: Session; generation: number }>();
 
 function mayRunPython(input: string): boolean {
-  return /^\s*:.*\bexec(-text)?\s*\(/.test(input);
+  return input.trimStart().startsWith(":") && isPython(input);
 }
 
 function failure(error: unknown): Reply[] {
@@ -47,7 +48,9 @@ export class Session {
     this.#key = key;
     this.#engine = engine;
     this.#opening = opening;
-    this.entries = new Store(recall<Entry[]>(key, []));
+    this.entries = new Store(
+      recall<Entry[]>(key, []).map((entry) => ({ ...entry, replies: entry.replies ?? failure(new Stopped()) })),
+    );
   }
 
   get version(): number {
@@ -114,7 +117,7 @@ export class Session {
       files: {},
       written: [],
     };
-    this.entries.value = [...earlier, entry];
+    this.#keep([...earlier, entry]);
     function keep(written: Record<string, Blob>) {
       for (const [name, blob] of Object.entries(written)) saveFile(name, blob);
       entry.written = Object.keys(written);

@@ -76,7 +76,7 @@ export function assistance(name: string): Extension {
   }
   // CodeMirror gives up a tooltip that it is waiting for at any update, so the one that a key asks for is made first.
   let ready: Tooltip | null = null;
-  const hover = hoverTooltip((view, offset) => ready ?? tooltipAt(view, offset));
+  const hover = hoverTooltip((view, offset) => ready ?? tooltipAt(view, offset), { hideOnChange: true });
   function hoverAtCursor(view: EditorView): boolean {
     const { doc, selection } = view.state;
     void tooltipAt(view, selection.main.head).then((tooltip) => {
@@ -95,7 +95,7 @@ export function assistance(name: string): Extension {
     if (!found) return null;
     const options = found.items.map(({ label, detail, meaning }) => ({
       label,
-      detail,
+      detail: detail.startsWith(label) ? detail.slice(label.length) : detail,
       info: meaning ? () => tip("", meaning) : undefined,
     }));
     return { ...offsetsOf(doc, found.range), options, filter: false };

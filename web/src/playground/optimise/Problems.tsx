@@ -1,17 +1,20 @@
 // What stands between a work and its result: an error, a pass's refusal, or the Stop button.
 import { Terminal } from "../Terminal";
+import { isPython } from "../work/works";
 import type { Progress } from "./useOutcome";
 
 interface ProblemsProps {
   progress: Progress & { retry: () => void };
-  /** Then the pipeline ends at its Python, and the page has already said why. */
-  awaitsPython: boolean;
+  /** Whether Python may run, and the outcome that is shown is from before that. */
+  isStartingPython: boolean;
   force: (position: number, forced: string) => void;
 }
 
-export function Problems({ progress: { shown, problem, isStopped, retry }, awaitsPython, force }: ProblemsProps) {
+export function Problems({ progress: { shown, problem, isStopped, retry }, isStartingPython, force }: ProblemsProps) {
   const { refusal, warnings } = shown?.outcome ?? {};
-  const isForPython = awaitsPython && refusal && shown?.request.job.passes[refusal.pass]?.includes("exec");
+  // A pipeline ends at Python that may not run yet, but the page has already said why.
+  const isForPython =
+    refusal && !shown?.request.mayRunPython && isPython(shown?.request.job.passes[refusal.pass] ?? "");
   function content() {
     if (isStopped) {
       return (
@@ -28,6 +31,7 @@ export function Problems({ progress: { shown, problem, isStopped, retry }, await
         </div>
       );
     }
+    if (isStartingPython) return <p class="banner">Running the Python…</p>;
     if (refusal && !isForPython) {
       const { pass, text, forced } = refusal;
       return (

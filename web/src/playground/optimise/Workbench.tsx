@@ -80,7 +80,7 @@ export function Workbench({ open: { address, work }, change, place }: WorkbenchP
   /** Changes the pipeline, and shows the step that the first pass not yet applied will make. */
   function extend(passes: string[]) {
     const next = passes.at(-1) === "opt" ? "" : String(report?.steps.length ?? "");
-    visit(`${address}/${next}/${place.view}`, "replace");
+    go({ step: next, view: place.view });
     change({ passes });
   }
   function edit(text: string) {
@@ -117,7 +117,7 @@ export function Workbench({ open: { address, work }, change, place }: WorkbenchP
         </div>
         <Problems
           progress={progress}
-          awaitsPython={usesPython(work) && !isAllowed}
+          isStartingPython={mayRunPython && !shown?.request.mayRunPython}
           force={(position, forced) => extend(work.passes.with(position, forced))}
         />
       </>

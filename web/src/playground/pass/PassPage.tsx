@@ -12,7 +12,7 @@ import { type Side, Split } from "../Split";
 import { deleteFile, download, ownFiles, saveFile } from "../work/files";
 import { exampleWork, FIRST_EXAMPLE } from "../work/gallery";
 import { lastOpened } from "../work/useOpenWork";
-import { saveWork } from "../work/works";
+import { saveUnlessKept } from "../work/works";
 import { Guide } from "./Guide";
 import { latestTest, passOf, runTest } from "./testing";
 import { TestResult } from "./TestResult";
@@ -50,7 +50,7 @@ export function PassPage({ script: wanted }: { script?: string }) {
   function apply() {
     const work = lastOpened.value ?? exampleWork(FIRST_EXAMPLE);
     hasAskedForPython.value = true;
-    if (work) visit(saveWork({ name: work.name, text: work.text, flags: work.flags, passes: [passOf(script)] }));
+    if (work) visit(saveUnlessKept({ name: work.name, text: work.text, flags: work.flags, passes: [passOf(script)] }));
   }
   return (
     <Split titles={["Script", "Test"]} side={side} choose={setSide}>

@@ -11,7 +11,7 @@ import { NOTHING } from "../../viewer/links";
 import { SourceLines } from "../../viewer/SourceLines";
 import { Listing } from "../console/Replies";
 import { Terminal } from "../Terminal";
-import { saveWork } from "../work/works";
+import { saveUnlessKept } from "../work/works";
 import { type Failure, GENERATED, passOf, SUBJECTS, type Test } from "./testing";
 
 const HEADLINES: Record<string, string | undefined> = {
@@ -53,7 +53,7 @@ function FailureView({
       {work?.flags && <Quiet text={`The input that shows it: \`${work.flags}\``} />}
       {work && (
         <p>
-          <button onClick={() => visit(saveWork(work))}>Open this case in Optimise</button>
+          <button onClick={() => visit(saveUnlessKept(work))}>Open this case in Optimise</button>
         </p>
       )}
     </>

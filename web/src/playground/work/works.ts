@@ -37,12 +37,22 @@ export function saveWork(work: Work, id = newId()): string {
   return FOLDER + id;
 }
 
+/** For a work that the page has made. Asking for the same one twice does not fill the list with copies. */
+export function saveUnlessKept(work: Work): string {
+  const same = savedWorks().find((saved) => JSON.stringify(saved.work) === JSON.stringify(work));
+  return saveWork(work, same?.id);
+}
+
 export function deleteWork(id: string): void {
   remember(FOLDER + id, null);
 }
 
+export function isPython(passes: string): boolean {
+  return /\bexec(-text)?\s*\(/.test(passes);
+}
+
 export function usesPython({ passes }: Job): boolean {
-  return passes.some((pass) => /\bexec(-text)?\s*\(/.test(pass));
+  return passes.some(isPython);
 }
 
 /** Cuts a list of passes at the commas that are outside parentheses. */
