@@ -1,9 +1,12 @@
 // Builds the site in `dist/`, from `src/`, the engine, the examples and the Python library.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 
 import { build, type BuildOptions, type Plugin } from "esbuild";
+import lzma from "lzma-native";
 
 import { BUNDLE, GENERATED, ROOT, SITE, WEB } from "./paths";
 
@@ -22,6 +25,11 @@ function textsIn(folder: string, wanted: RegExp, prefix = ""): Record<string, st
   const read = (path: string) => readFileSync(join(ROOT, folder, path), "utf8").replaceAll("\r\n", "\n");
   const paths = filesIn(join(ROOT, folder)).filter((path) => wanted.test(path));
   return Object.fromEntries(paths.map((path) => [prefix + path, read(path)]));
+}
+
+/** For `src/engine/packed.ts` to unpack. */
+async function pack(name: string, bytes: Buffer): Promise<void> {
+  writeFileSync(join(SITE, `${name}.xz`), await buffer(lzma.createCompressor().end(bytes)));
 }
 
 /** Supplies the modules of `src/modules.d.ts`. */
@@ -43,8 +51,9 @@ function supply(data: Record<string, object>): Plugin {
 if (!existsSync(join(GENERATED, "irlang.js"))) throw new Error("there is no engine yet: run `npm run build`");
 rmSync(SITE, { recursive: true, force: true });
 cpSync(join(WEB, "src/playground/index.html"), join(SITE, "index.html"));
-cpSync(join(GENERATED, "irlang_bg.wasm"), join(SITE, "engine.wasm"));
-cpSync(BUNDLE, join(SITE, "bundle"), { recursive: true });
+await pack("engine.wasm", readFileSync(join(GENERATED, "irlang_bg.wasm")));
+await pack("graphviz.js", gunzipSync(readFileSync(join(BUNDLE, "graphviz.gz"))));
+for (const name of ["viewer.js", "viewer.css"]) cpSync(join(BUNDLE, name), join(SITE, "bundle", name));
 for (const name of PYODIDE_FILES) cpSync(join(WEB, "node_modules/pyodide", name), join(SITE, "pyodide", name));
 
 const common: BuildOptions = { absWorkingDir: WEB, outdir: SITE, bundle: true, minify: true };

@@ -21,7 +21,7 @@ test("a first visit fetches at most 2 MB, and shows a diff within 3 seconds", as
   const milliseconds = Math.round(Number(await shownAt.jsonValue()));
   await page.waitForFunction(() => navigator.serviceWorker.controller !== null);
   console.log(`first diff after ${milliseconds} ms; ${gzipped()} bytes gzipped, the offline copy included`);
-  expect(paths).toContain("/bundle/graphviz.gz");
+  expect(paths).toContain("/graphviz.js.xz");
   expect(gzipped()).toBeLessThanOrEqual(2_000_000);
   expect(milliseconds).toBeLessThan(3_000);
 });

@@ -3,6 +3,7 @@
 // A static site cannot share memory with a worker, so nothing can interrupt one. To stop a request, the worker is
 // ended and another is started. That is quick, since the WebAssembly is compiled only once.
 import { Store } from "../common/store";
+import { fetchPacked } from "./packed";
 import type { Call, Files, Requests, Result } from "./protocol";
 
 export class Stopped extends Error {
@@ -34,8 +35,7 @@ let compiled: Promise<WebAssembly.Module> | null = null;
 
 async function compile(): Promise<WebAssembly.Module> {
   try {
-    const response = await fetch("engine.wasm");
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    const response = await fetchPacked("engine.wasm");
     return await WebAssembly.compile(await response.arrayBuffer());
   } catch (error) {
     compiled = null;

@@ -30,7 +30,8 @@ export const catalogue = new Store<Catalogue>({ passes: [], views: [], lessons: 
 
 export function loadCatalogue(): void {
   const RETRY_MS = 2_000;
-  engines.language.ask("catalogue", {}).then(
+  // This also starts the worker that the first diff needs.
+  engines.diffs.ask("catalogue", {}).then(
     (answer) => (catalogue.value = answer),
     () => setTimeout(loadCatalogue, RETRY_MS),
   );

@@ -7,7 +7,7 @@ import { render } from "preact";
 import { useState } from "preact/hooks";
 
 import { APPEARANCE_KEYS, AppearanceButtons, restoreAppearance } from "../common/appearance";
-import { fromBase64 } from "../common/bytes";
+import { decompressed, fromBase64 } from "../common/bytes";
 import { useAddress, useKeys, visit } from "../common/hooks";
 import type { Report } from "../viewer/data";
 import { findGraphvizWith } from "../viewer/graph/layout";
@@ -66,6 +66,6 @@ function ReportPage() {
 }
 
 restoreAppearance();
-findGraphvizWith(() => Promise.resolve(fromBase64(embedded("graphviz"))));
+findGraphvizWith(() => decompressed(fromBase64(embedded("graphviz"))));
 render(<ReportPage />, document.body.appendChild(document.createElement("div")));
 document.querySelector<HTMLElement>(".stage")?.focus({ preventScroll: true, focusVisible: false });

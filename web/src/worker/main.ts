@@ -1,16 +1,17 @@
 // The worker that holds the engine. The page sends it one call at a time.
 import start, { answer } from "irlang:engine";
 
+import { compressed } from "../common/bytes";
+import { fetchPacked } from "../engine/packed";
 import type { Call, Result } from "../engine/protocol";
 import { beginCall, lastPanic, writtenFiles } from "./host";
-
-const BUNDLE = ["bundle/viewer.css", "bundle/viewer.js", "bundle/graphviz.gz"];
 
 /** A report's page holds these files, which the engine leaves to the site. */
 async function bundleFor({ request, text = "" }: Call["request"]): Promise<Record<string, Blob>> {
   const files: Record<string, Blob> = {};
   if (request === "reportPage" || (request === "input" && /^\s*:\s*report\b/.test(text))) {
-    for (const name of BUNDLE) files[name] = await (await fetch(name)).blob();
+    for (const name of ["bundle/viewer.css", "bundle/viewer.js"]) files[name] = await (await fetch(name)).blob();
+    files["bundle/graphviz.gz"] = new Blob([await compressed(await (await fetchPacked("graphviz.js")).text())]);
   }
   return files;
 }

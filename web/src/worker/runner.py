@@ -11,9 +11,10 @@ import sys
 import traceback
 from pathlib import Path
 
+from page import ask_engine  # type: ignore[import-not-found]
+
 import irlang.engine
 import irlang.serving
-from page import ask_engine  # type: ignore[import-not-found]
 
 FOLDER = Path("/scripts")
 #: How much of the end of a log is kept. A pass that hangs may print until it is stopped.

@@ -1,5 +1,4 @@
 // Has Graphviz place a graph's boxes and route its edges. It is told only their sizes, so it never sees a user's text.
-import { decompressed } from "../../common/bytes";
 import type { Graph } from "../data";
 
 export type Point = [x: number, y: number];
@@ -22,18 +21,18 @@ const POINTS_PER_INCH = 72;
 /** A graph with more nodes gets a rougher layout, sooner. */
 const MANY_NODES = 150;
 
-let fetchGraphviz: () => Promise<Uint8Array<ArrayBuffer>>;
+let fetchGraphviz: () => Promise<string>;
 let scriptUrl: Promise<string> | null = null;
 let idleWorker: Worker | null = null;
 
-/** Says where the gzipped script of `graphviz.worker.ts` is. A report holds it, and the playground fetches it. */
+/** Says where the script of `graphviz.worker.ts` is. A report holds it, and the playground fetches it. */
 export function findGraphvizWith(source: typeof fetchGraphviz): void {
   fetchGraphviz = source;
 }
 
 async function loadScript(): Promise<string> {
   try {
-    const script = await decompressed(await fetchGraphviz());
+    const script = await fetchGraphviz();
     return URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   } catch (error) {
     scriptUrl = null;
