@@ -62,7 +62,7 @@ pub fn check(
     };
     // If the runs that the page shows disagree, the check must look there, whatever it costs.
     let before = old.measurement();
-    let disagree = before.is_some_and(|old| !new.measurement().is_some_and(|new| new.fingerprint == old.fingerprint));
+    let disagree = before.is_some_and(|old| new.measurement().is_none_or(|new| new.fingerprint != old.fingerprint));
     if let Some(before) = before.filter(|before| disagree || before.work < LIGHT_WORK) {
         let inputs = (request.inputs_for)(check.function());
         check.given = Some(Input::of_users(check.function(), &before.given.arguments, &inputs));

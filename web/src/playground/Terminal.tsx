@@ -36,7 +36,7 @@ export function Terminal({ text }: { text: string }) {
     return (
       <div class={isDrawn ? "drawn" : undefined}>
         {parts}
-        {"\n"}
+        {line === "" && <br />}
       </div>
     );
   }

@@ -8,6 +8,7 @@ export const FIRST_EXAMPLE = "blur.hir";
 const PASSES: Record<string, string | undefined> = {
   "blur.hir": "cse,licm",
   "blur.stmt": "inline,simplify,cse,licm",
+  "quicksort.hir": "lvn,gcse,copy-prop,dce,strength-reduce,copy-prop,dce",
   "shadowing.hir": "ssa",
 };
 
