@@ -128,5 +128,5 @@ def test_a_script_that_sends_everything_at_once_gets_every_answer() -> None:
     lines = {"start": {"line": 0, "character": 0}, "end": {"line": 9, "character": 0}}
     hints = message("textDocument/inlayHint", {"textDocument": {"uri": URI}, "range": lines}, id=1)
     replies = exchange(start + opening("let unused = 1") + hints + insertion(1, "(") + END)
-    assert "dce" in reply(replies, 1)["result"][0]["label"]
+    assert "`unused`" in reply(replies, 1)["result"][0]["label"]
     assert any(it.get("params", {}).get("version") == 1 and it["params"]["diagnostics"] for it in replies)
