@@ -11,7 +11,7 @@ from conftest import IRLANG
 HERE = Path(__file__).parent
 
 
-@pytest.mark.skipif(shutil.which("nvim") is None, reason="Neovim is not installed")
+@pytest.mark.skipif(not shutil.which("nvim") and "CI" not in os.environ, reason="Neovim is not installed")
 def test_the_manual_sets_neovim_up(tmp_path: Path) -> None:
     manual = (HERE / "../../docs/editors.md").read_text()
     (tmp_path / "init.lua").write_text(manual.split("```lua\n")[1].split("```")[0])
