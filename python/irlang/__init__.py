@@ -3,6 +3,7 @@
 To read the source, start with `expressions` and `statements`, which say what a program is, and then `walkers`.
 """
 
+from . import preflight  # noqa: F401 (it must run first)
 from .engine import Error
 from .expressions import (
     Binary,

@@ -38,6 +38,13 @@ class Expr(Node):
         @property
         def type(self) -> str | None: ...
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for part in self.PARTS:
+            # With a list in it, the expression could not be hashed.
+            if isinstance(operands := getattr(self, part), list):
+                object.__setattr__(self, part, tuple(operands))
+
     __add__, __radd__ = _operator("+"), _reflected("+")
     __sub__, __rsub__ = _operator("-"), _reflected("-")
     __mul__, __rmul__ = _operator("*"), _reflected("*")
@@ -60,6 +67,13 @@ class Const(Expr):
     value: int | float | None
     type: str | None = None
     hex: bool = field(default=False, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if (as_python := getattr(self.value, "item", None)) is not None:
+            # It is one of NumPy's numbers.
+            object.__setattr__(self, "value", as_python())
+        if not isinstance(self.value, (int, float, type(None))):
+            raise TypeError(f"the `value` of Const is a number, a bool or None, and not {self.value!r}")
 
     # To Python, 0.0 equals -0.0 and a NaN differs from itself. A pass that went by that would miscompile.
     def __eq__(self, other: object) -> bool:
@@ -169,9 +183,6 @@ class Load(Expr):
     type: str | None = field(default=None, compare=False, repr=False)
     PARTS = ("indices", "predicate")
 
-    def __post_init__(self) -> None:
-        _freeze(self, "indices")
-
 
 @dataclass(frozen=True)
 class Call(Expr):
@@ -182,9 +193,6 @@ class Call(Expr):
     type: str | None = field(default=None, compare=False, repr=False)
     PARTS = ("args",)
 
-    def __post_init__(self) -> None:
-        _freeze(self, "args")
-
 
 @dataclass(frozen=True)
 class Intrinsic(Expr):
@@ -194,9 +202,6 @@ class Intrinsic(Expr):
     args: Sequence[Expr]
     type: str | None = None
     PARTS = ("args",)
-
-    def __post_init__(self) -> None:
-        _freeze(self, "args")
 
 
 @dataclass(frozen=True)
@@ -226,8 +231,3 @@ class String(Expr):
 
     text: str
     type: None = field(default=None, compare=False, repr=False)
-
-
-def _freeze(expr: Expr, part: str) -> None:
-    """Stores a list of operands as a tuple, so that the expression can be hashed."""
-    object.__setattr__(expr, part, tuple(getattr(expr, part)))

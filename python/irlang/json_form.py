@@ -58,7 +58,16 @@ def _node(found: Json) -> Any:
         found["otherwise"] = found.pop("else")
     elif kind == "phi":
         found["incoming"] = {operand["label"]: operand["value"] for operand in found["incoming"]}
-    return _CLASSES[kind](**found)
+    elif kind in ("load", "call", "intrinsic"):
+        operands = "indices" if kind == "load" else "args"
+        found[operands] = tuple(found[operands])
+    class_ = _CLASSES[kind]
+    if not issubclass(class_, e.Expr):
+        return class_(**found)
+    # Expressions are many, and those from irlang need none of their constructors' checks.
+    expr = class_.__new__(class_)
+    vars(expr).update(found)
+    return expr
 
 
 def _nested_if(found: Json) -> s.If:
@@ -77,7 +86,7 @@ def _function(found: Json) -> s.Function:
 def _object(node: Any) -> Json:
     """The object for one node. The JSON library comes back for the nodes inside it."""
     if type(node) not in _WRITTEN:
-        raise TypeError(f"{node!r} is not a node, and cannot be part of a program")
+        raise TypeError(f"{node!r} cannot be part of a program, which holds only nodes and lists of them")
     written = {name: value for name in _WRITTEN[type(node)] if (value := getattr(node, name)) is not None}
     if kind := _KINDS.get(type(node)):
         written["kind"] = kind

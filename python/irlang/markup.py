@@ -28,7 +28,7 @@ _CHANGES = {"kept": (" ", ""), "removed": ("-", "rgba(230,60,60,.2)"), "added": 
 
 def _pre(html: str) -> str:
     # The class keeps MathJax from taking the `$` of a name for the start of a formula.
-    return f'<pre class="tex2jax_ignore mathjax_ignore" style="line-height:1.35;overflow-x:auto">{html}</pre>'
+    return f'<pre class="tex2jax_ignore mathjax_ignore" style="font-family:monospace;line-height:1.35;overflow-x:auto">{html}</pre>'
 
 
 def _span(style: str, html: str) -> str:

@@ -11,6 +11,20 @@ class Node:
     #: The fields that hold other nodes, in the order in which those are evaluated.
     PARTS: ClassVar[tuple[str, ...]] = ()
 
+    def __post_init__(self) -> None:
+        """Refuses a wrong kind of field here, where the traceback shows the line that built the node."""
+        for field in ("name", "buffer", "label"):
+            if not isinstance(value := getattr(self, field, ""), str):
+                raise TypeError(f"the `{field}` of {type(self).__name__} is a string, and not {value!r}")
+        for part in self.PARTS:
+            value = getattr(self, part)
+            items = value.values() if isinstance(value, dict) else value if isinstance(value, (list, tuple)) else [value]
+            if value is not None and not all(isinstance(item, Node) for item in items):
+                raise TypeError(
+                    f"the `{part}` of {type(self).__name__} takes nodes, and not {value!r}; "
+                    "a number is Const(1), and a variable Name('x')"
+                )
+
     def __str__(self) -> str:
         # The printer needs every kind of node, so it cannot be imported before they are defined.
         from .printer import text_of

@@ -2,30 +2,40 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TypeVar
 
 from . import serving
 from .json_form import Json
 from .node import Node
 from .program import Program
+from .results import Remarks
 from .statements import Function
 
 #: For the label of each block, the set that each field of the view has.
-Facts = Mapping[str, Mapping[str, Iterable[str]]]
+Facts = Mapping[str, Mapping[str, Iterable[str | Node]]]
 
 Whole = TypeVar("Whole", Program, Function)
 
-_remarks: ContextVar[list[Json]] = ContextVar("remarks")
+
+@dataclass
+class _Remark:
+    message: str
+    node: Node | None
+    is_left_alone: bool
+
+
+_remarks: ContextVar[list[_Remark]] = ContextVar("remarks")
 
 
 def remark(message: str, node: Node | None = None) -> None:
     """Says what the pass did. `--why` and `:why` show the message, on the source of the node."""
-    _remarks.get([]).append({"message": str(message), "at": getattr(node, "at", None)})
+    _remarks.get([]).append(_Remark(str(message), node, is_left_alone=False))
 
 
 def left_alone(message: str, node: Node | None = None) -> None:
     """Says why the pass did not change a node."""
-    _remarks.get([]).append({"message": str(message), "at": getattr(node, "at", None), "left_alone": True})
+    _remarks.get([]).append(_Remark(str(message), node, is_left_alone=True))
 
 
 class Pass:
@@ -38,18 +48,33 @@ class Pass:
         """The program after the pass, checked by irlang. The pass works on a copy."""
         if not isinstance(program, Program):
             raise TypeError("a pass takes a Program; to share code between passes, put it in a plain function")
-        return self._changed(program.checked()).checked()
+        return self._applied(program.checked())[0].checked()
+
+    def why(self, program: Program) -> Remarks:
+        """The remarks that the pass makes on the program, each with the start of its node."""
+        messages, lines = [], []
+        for each in self._applied(program.checked())[1]:
+            messages.append(f"left alone: {each.message}" if each.is_left_alone else each.message)
+            lines.append(messages[-1])
+            if each.node is not None:
+                lines.append("    " + str(each.node).partition("\n")[0])
+        return Remarks("\n".join(lines) or "no remarks", messages)
 
     def main(self) -> None:
         serving.main(self._answer)
 
-    def _changed(self, program: Program) -> Program:
-        return _result_or(program, self._change(program))
+    def _applied(self, program: Program) -> tuple[Program, list[_Remark]]:
+        remarks: list[_Remark] = []
+        _remarks.set(remarks)
+        return _result_or(program, self._change(program)), remarks
 
     def _answer(self, program: Program) -> Json:
-        remarks: list[Json] = []
-        _remarks.set(remarks)
-        return self._changed(program).document() | {"remarks": remarks}
+        result, remarks = self._applied(program)
+        written = [
+            {"message": each.message, "at": getattr(each.node, "at", None), "left_alone": each.is_left_alone}
+            for each in remarks
+        ]
+        return result.document() | {"remarks": written}
 
 
 def program_pass(change: Callable[[Program], Program | None]) -> Pass:
@@ -96,8 +121,9 @@ def analysis(analyse: Callable[[Function], Facts]) -> Analysis:
 def _as_lists(facts: Facts) -> Json:
     if not isinstance(facts, Mapping) or not all(isinstance(fields, Mapping) for fields in facts.values()):
         raise TypeError(f"an analysis must return {{label: {{field: strings}}}}, and not {facts!r:.200}")
-    # A lone string is one member, and not a set of letters.
-    return {
-        label: {name: [members] if isinstance(members, str) else sorted(members) for name, members in fields.items()}
-        for label, fields in facts.items()
-    }
+    return {label: {name: _strings(members) for name, members in fields.items()} for label, fields in facts.items()}
+
+
+def _strings(members: Iterable[str | Node] | Node) -> list[str]:
+    """A node stands for its text. A lone string is one member, and not a set of letters."""
+    return [str(members)] if isinstance(members, (str, Node)) else sorted(map(str, members))

@@ -2,14 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import engine, json_form, running
 from .node import Node
 from .results import Diff, Remarks, Verdict, View
 from .statements import Function, Stmt
+
+if TYPE_CHECKING:
+    from .passes import Pass
 
 
 @dataclass(eq=False, slots=True)
@@ -33,18 +36,20 @@ class Program(Node):
             raise engine.Error(f"there is no function `{name or 'main'}`; the program has {list(by_name)}")
         return by_name[name]
 
-    def apply(self, *passes: "str | Callable[[Program], Program]") -> "Program":
+    def apply(self, *passes: "str | Pass") -> "Program":
         """The program after some passes: lists such as "cse,licm" or "opt", and passes written in Python."""
         program = self
         for each in passes:
             if isinstance(each, str):
                 program = Program.from_json(engine.ask("apply", program=program.to_json(), passes=each)["program"])
             else:
-                program = each(program)
+                program = _as_pass(each)(program)
         return program
 
-    def why(self, passes: str) -> Remarks:
+    def why(self, passes: "str | Pass") -> Remarks:
         """What the passes would do to the program and leave alone, with their reasons."""
+        if not isinstance(passes, str):
+            return _as_pass(passes).why(self)
         return Remarks(**engine.ask("why", program=self.to_json(), passes=passes))
 
     def run(
@@ -62,6 +67,8 @@ class Program(Node):
         shape is the extents reversed; a list; the path of a file; or a recipe such as "random:64x64". An `out` buffer
         needs nothing if its extents follow from the others, and else takes its shape as a tuple.
         """
+        if inputs is not None and not isinstance(inputs, Mapping):
+            raise TypeError("give each input by its name, as in run(a=array, n=3)")
         return running.run(self.to_json(), self.function(entry), {**(inputs or {}), **named}, max_steps)
 
     def show(self, view: str, function: str | None = None) -> View:
@@ -70,7 +77,7 @@ class Program(Node):
 
     def checked(self) -> "Program":
         """A copy that irlang has checked, in which every expression has its type."""
-        return Program.from_json(engine.ask("parse", name="program.json", text=self.to_json())["program"])
+        return self.apply("")
 
     def document(self) -> json_form.Json:
         """The JSON form's outermost object, which still has nodes in it."""
@@ -85,6 +92,12 @@ class Program(Node):
         """The program in JSON that irlang has written. For any other text, use `parse`."""
         document = json_form.read(text)
         return Program(document["functions"], comments=document.get("comments", []))
+
+
+def _as_pass(candidate: "Pass") -> "Pass":
+    if not hasattr(candidate, "why"):
+        raise TypeError(f"{candidate!r} is not a pass; put @function_pass or @program_pass above it")
+    return candidate
 
 
 def parse(text: str) -> Program:

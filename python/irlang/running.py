@@ -62,7 +62,7 @@ def run(program: str, entry: Function, inputs: Mapping[str, Any], max_steps: int
             buffers.append((name, f"values:{'x'.join(map(str, reversed(shape)))}:{','.join(map(_number, items))}"))
         else:
             buffers.append((name, f"<{name}>.npy"))
-            files[f"<{name}>.npy"] = _array_bytes(value)
+            files[f"<{name}>.npy"] = _array_bytes(name, value, entry.inputs[name].removeprefix("ref<").removesuffix(">"))
     request = {"args": args, "buffers": buffers, "sizes": sizes, "files": files, "max_steps": max_steps}
     try:
         answer = engine.ask("run", program=program, entry=entry.name, **request)
@@ -78,9 +78,12 @@ def file_bytes(path: str | os.PathLike[str]) -> str:
         return base64.b64encode(file.read()).decode()
 
 
-def _array_bytes(array: Any) -> str:
+def _array_bytes(name: str, value: Any, element: str) -> str:
     import numpy
 
+    array = numpy.asarray(value)
+    if array.dtype.name != element:
+        raise engine.Error(f"the array for `{name}` is {array.dtype.name}, but must be {element}: use .astype({element!r})")
     file = io.BytesIO()
     numpy.save(file, array, allow_pickle=False)
     return base64.b64encode(file.getvalue()).decode()

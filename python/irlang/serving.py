@@ -1,11 +1,13 @@
 """The conversation between irlang and a script that holds a pass.
 
-irlang first runs the script on one program. The answer offers to serve, so for more programs irlang starts it again and
-sends them one to a line. The script's own code is run afresh for each, as are the modules beside it. So no global can
-carry anything from one program to the next, and only Python and its libraries are spared from starting again.
+irlang first runs the script on one program (`_answer_once`). The answer offers to serve, so for more programs irlang
+starts the script again, and sends them one to a line (`_serve`). For each of those the script's code is run afresh
+(`run_script`), so that its globals start over. That reaches `main` again, which then answers the pending program.
 """
 
+import json
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable
@@ -16,11 +18,13 @@ from typing import BinaryIO
 from . import json_form
 from .json_form import Json
 from .program import Program
+from .startover import start_over
 
-#: A chain such as `a + b + ...` is as deep as it is long, and Python's usual limit is 1,000.
-_RECURSION_LIMIT = 10_000
+Answerer = Callable[[Program], Json]
+
 _OFFER = {"_serves": True}
-_LIBRARY = os.path.dirname(__file__) + os.sep
+#: The folders whose frames mean nothing to a student who reads a traceback.
+_PLUMBING = (os.path.dirname(__file__) + os.sep, os.path.dirname(json.__file__) + os.sep)
 
 
 @dataclass
@@ -31,18 +35,17 @@ class _Request:
     answer: str | None = None
 
 
-#: Set while a script is being run afresh, for its call of `main` to find.
+#: The program that the script is being run for, once that is known.
 _pending: _Request | None = None
 
 
-def main(answer: Callable[[Program], Json]) -> None:
+def main(answer: Answerer) -> None:
     """Answers the program that is pending, or else those on standard input."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     if _pending is not None:
         _answer(_pending, answer)
         return
     if sys.stdin.isatty():
-        sys.exit(f"This is a pass, which irlang runs: irlang opt FILE -p 'exec(python3 {sys.argv[0]})' --diff")
+        sys.exit(_usage())
     requests, replies = _take_streams()
     script = getattr(sys.modules["__main__"], "__file__", "")
     offer = _OFFER if script.endswith(".py") and "IRLANG_PASS" in os.environ else {}
@@ -50,13 +53,33 @@ def main(answer: Callable[[Program], Json]) -> None:
     first_line = next(lines, b"")
     if offer and first_line.strip() == json_form.write(offer).encode():
         _serve(script, lines, replies)
-        return
-    if not first_line.lstrip().startswith(b'{"'):
+    else:
+        _answer_once(first_line + requests.read(), offer, answer, replies)
+
+
+def _usage() -> str:
+    return f"This is a pass, which irlang runs: irlang opt FILE -p 'exec(python3 {sys.argv[0]})' --diff"
+
+
+def _answer_once(program: bytes, offer: Json, answer: Answerer, replies: BinaryIO) -> None:
+    global _pending
+    if not program:
+        sys.exit(_usage())
+    if not re.match(rb'\s*\{\s*"', program):
         sys.exit("This pass reads the JSON form. Apply it with `exec`, and not with `exec-text`.")
-    request = _Request(first_line + requests.read(), offer)
+    _pending = request = _Request(program, offer)
     _send(_reporting_errors(lambda: _answer(request, answer), request), offer, replies)
     if request.answer is None:
         sys.exit(1)
+
+
+def _serve(script: str, requests: Iterable[bytes], replies: BinaryIO) -> None:
+    with open(script, "rb") as file:
+        code = compile(file.read(), script, "exec")
+    _send(json_form.write(_OFFER), _OFFER, replies)
+    for line in requests:
+        start_over()
+        _send(run_script(code, line, _OFFER), _OFFER, replies)
 
 
 def run_script(code: CodeType, program: str | bytes, preamble: Json | None = None) -> str | None:
@@ -82,7 +105,9 @@ def run_script(code: CodeType, program: str | bytes, preamble: Json | None = Non
         _pending, sys.modules["__main__"] = None, outer
 
 
-def _answer(request: _Request, answer: Callable[[Program], Json]) -> None:
+def _answer(request: _Request, answer: Answerer) -> None:
+    if request.answer is not None:
+        sys.exit("A script calls `main` once. For two passes, write two scripts, or one pass that does both.")
     request.answer = json_form.write(request.preamble | answer(Program.from_json(request.program)))
 
 
@@ -96,26 +121,6 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
     sys.stdout.flush()
     sys.stdout = sys.stderr
     return requests, replies
-
-
-def _serve(script: str, requests: Iterable[bytes], replies: BinaryIO) -> None:
-    with open(script, "rb") as file:
-        code = compile(file.read(), script, "exec")
-    _send(json_form.write(_OFFER), _OFFER, replies)
-    for line in requests:
-        _forget_modules_beside(script)
-        _send(run_script(code, line, _OFFER), _OFFER, replies)
-
-
-def _forget_modules_beside(script: str) -> None:
-    """Has the modules and packages in the script's folder imported afresh."""
-    folder = os.path.dirname(os.path.realpath(script))
-    for name, module in list(sys.modules.items()):
-        package = name.partition(".")[0]
-        start = f"{folder}{os.sep}{package}"
-        is_beside = str(getattr(module, "__file__", "")).startswith((start + ".py", start + os.sep))
-        if is_beside and package not in ("irlang", "__main__"):
-            del sys.modules[name]
 
 
 def _send(answer: str | None, offer: Json, replies: BinaryIO) -> None:
@@ -134,7 +139,7 @@ def _reporting_errors(job: Callable[[], None], request: _Request) -> str | None:
         job()
     except (Exception, SystemExit) as error:  # noqa: BLE001 (any mistake in the user's pass)
         report = traceback.TracebackException.from_exception(error)
-        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_LIBRARY)]
+        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_PLUMBING)]
         print("".join(report.format()), end="", file=sys.stderr)
         request.answer = None
     return request.answer

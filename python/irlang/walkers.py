@@ -70,12 +70,16 @@ def contains(tree: Tree, *kinds: type[Node]) -> bool:
 
 
 def bodies(tree: Tree) -> list[list[Stmt]]:
-    """Every list of statements inside the node, inner ones first. To change one, assign to `body[:]`."""
+    """Every list of statements in the tree, inner ones first. To change one, assign to `body[:]`."""
     found: list[list[Stmt]] = []
     for child in children(tree):
         if not isinstance(child, Expr):
             found += bodies(child)
-    return found + direct_bodies(tree) if isinstance(tree, Node) else found
+    if isinstance(tree, Node):
+        found += direct_bodies(tree)
+    elif isinstance(tree, list) and all(isinstance(item, Stmt) for item in tree):
+        found.append(tree)
+    return found
 
 
 def direct_bodies(node: Node) -> list[list[Stmt]]:

@@ -92,6 +92,15 @@ class Comparing(unittest.TestCase):
         self.assertEqual((ir.equiv(program, wrong).outcome, bool(ir.equiv(program, wrong))), ("different", False))
         self.assertEqual(ir.equiv(program, program.apply("opt")).outcome, "tested")
 
+    def test_a_python_pass_has_remarks_and_needs_its_decorator(self):
+        def doubt(function):
+            ir.left_alone("unsure", function.body[0])
+
+        program = ir.parse(f"print({' + '.join(['1'] * 1000)})\n")
+        self.assertEqual(program.why(ir.function_pass(doubt)).messages, ["left alone: unsure"])
+        with self.assertRaisesRegex(TypeError, "@function_pass"):
+            program.apply(doubt)
+
     def test_everything_draws_itself_and_text_stays_text(self):
         program = ir.parse(SCALE)
         hoisted = program.apply("licm")

@@ -71,6 +71,10 @@ class Walkers(unittest.TestCase):
         with self.assertRaisesRegex(TypeError, "`x` is an expression, so 0 cannot"):
             ir.rewrite(x + 1, lambda node: 0 if node == x else None)
 
+    def test_the_bodies_of_a_list_include_it(self):
+        function = main_of("for (i, 0, n) { print(i) }")
+        self.assertEqual(ir.bodies(function.body), [function.body[0].body, function.body])
+
     def test_blocks_know_their_successors(self):
         function = main_of("entry:\nif (x < y) goto same else goto same\nsame:\nif (x < 1) goto same else goto end\nend:\n")
         self.assertEqual([block.successors for block in function.blocks], [["same"], ["same", "end"], []])

@@ -66,7 +66,9 @@ pub fn step(source: &Arc<Source>, span: Span) -> Result<Invocation, Diagnostic> 
         _ => (text, vec![]),
     };
     let Some(pass) = find(name) else {
-        let help = words::did_you_mean(name, names());
+        let script =
+            name.ends_with(".py").then(|| format!("write `exec(python3 {})`", name.trim_start_matches("python3 ")));
+        let help = script.or_else(|| words::did_you_mean(name, names()));
         let error = Diagnostic::error(Code::PassList, format!("there is no pass `{}`", words::excerpt(name)));
         return Err(error
             .label(span, "not a pass")

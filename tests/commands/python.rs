@@ -57,10 +57,12 @@ fn one_process_serves_all_but_the_first_and_keeps_no_state() {
         return;
     }
     let scratch = Scratch::new();
-    scratch.write("helper.py", "seen = []\n");
+    // A folder without `__init__.py` is a package too.
+    std::fs::create_dir(scratch.path("utils")).unwrap();
+    scratch.write("utils/helper.py", "seen = []\n");
     let body = "seen.append(1); helper.seen.append(1); assert seen == helper.seen == [1]\n    \
                 with open('pids', 'a') as log: print(os.getpid(), file=log)";
-    let pass = write_pass(&scratch, "import helper\nseen = []", body);
+    let pass = write_pass(&scratch, "from utils import helper\nseen = []\nassert sys.argv.pop() == 'p.py'", body);
     write_programs(&scratch, &["a", "b", "c", "d", "e"]);
     assert_mentions(&test_in_order(&scratch, &["-p", pass, "programs"]).stdout, &["5 programs: 5 ok"]);
     let pids = String::from_utf8(scratch.read("pids")).unwrap();
@@ -123,6 +125,9 @@ fn an_exception_shows_the_students_line_and_none_of_the_librarys() {
     for (body, words) in [
         ("ir.rewrite(function, lambda node: node.nope)", ["line 6", "node.nope", "AttributeError"]),
         ("ir.rewrite(function, lambda node: 3)", ["line 6", "TypeError", "3 cannot take its place"]),
+        ("ir.Binary('+', ir.Name('x'), 1)", ["line 6", "the `right` of Binary", "Const(1)"]),
+        ("ir.Let(ir.Name('x'), ir.Const(1))", ["line 6", "the `name` of Let", "a string"]),
+        ("function.body = filter(None, function.body)", ["TypeError", "filter", "only nodes and lists"]),
         ("return function.body", ["E0404", "TypeError", "must return a Function or None"]),
     ] {
         let error = scratch.expect(1, &["opt", "p.hir", "-p", write_pass(&scratch, "", body)]).stderr;
@@ -130,6 +135,19 @@ fn an_exception_shows_the_students_line_and_none_of_the_librarys() {
         assert!(!error.contains("walkers.py") && !error.contains("serving.py"), "{error}");
     }
     assert_mentions(&scratch.expect(1, &["opt", "p.hir", "-p", "exec-text(python3 p.py)"]).stderr, &["with `exec`"]);
+}
+
+#[test]
+fn a_pass_may_be_named_like_a_module_of_pythons() {
+    if has_program("python3") {
+        let scratch = Scratch::new();
+        write_pass(&scratch, "", "pass");
+        std::fs::rename(scratch.path("p.py"), scratch.path("copy.py")).unwrap();
+        assert_eq!(scratch.expect(0, &["opt", "p.hir", "-p", "exec(python3 copy.py)"]).stdout, PROGRAM);
+        for slip in ["copy.py", "exec(copy.py)"] {
+            assert_mentions(&scratch.expect(1, &["opt", "p.hir", "-p", slip]).stderr, &["python3 copy.py"]);
+        }
+    }
 }
 
 #[test]

@@ -89,7 +89,8 @@ impl Watched {
 
     /// The time that the last wait took from a command that lives on. None of it will count against the next.
     pub fn settle(&mut self) -> Duration {
-        self.meter.read(Usage { wants_to_run: true, ..self.family.usage() });
+        // Only where the system tells the processor time can the last stretch be taken for computing.
+        self.meter.read(Usage { wants_to_run: cfg!(target_os = "linux"), ..self.family.usage() });
         self.meter.spent()
     }
 

@@ -21,6 +21,7 @@ pub struct Runner {
 }
 
 enum Service {
+    /// It has no process now, and will get one for the next program.
     Offered,
     Running(Box<Server>),
     /// It made the offer, but then did not take programs a line at a time.
@@ -52,23 +53,26 @@ impl Runner {
         }
 
         let words = (process.program.to_string(), process.args.to_vec());
-        let known = self.services.remove(&words);
-        let is_new = known.is_none();
-        let server = match known {
-            Some(Service::Running(server)) => Some(*server),
-            Some(Service::Offered) => Server::start(command(), process, memory_limit)?,
-            Some(Service::Withdrawn) | None => None,
+        let Some(service) = self.services.remove(&words) else {
+            let (mut finished, time) = run_once(command(), process, memory_limit)?;
+            if server::take_offer(&mut finished) {
+                self.services.insert(words, Service::Offered);
+            }
+            return Ok((finished, time));
+        };
+        let server = match service {
+            Service::Running(server) => Some(*server),
+            Service::Offered => Server::start(command(), process, memory_limit)?,
+            Service::Withdrawn => None,
         };
         if let Some(server) = server {
             let (finished, time, server) = server.ask(process)?;
             self.services.insert(words, server.map(Box::new).map_or(Service::Offered, Service::Running));
             return Ok((finished, time));
         }
+        self.services.insert(words, Service::Withdrawn);
         let (mut finished, time) = run_once(command(), process, memory_limit)?;
-        let has_offered = server::take_offer(&mut finished);
-        if has_offered || !is_new {
-            self.services.insert(words, if is_new { Service::Offered } else { Service::Withdrawn });
-        }
+        server::take_offer(&mut finished);
         Ok((finished, time))
     }
 }

@@ -48,6 +48,7 @@ impl Server {
         let termination = self.watched.until(process, |child| {
             match &output {
                 None => output = self.outputs.recv_timeout(PATIENCE).ok(),
+                // Its output has ended without an answer, so its exit is still to come.
                 Some(_) => std::thread::sleep(PATIENCE),
             }
             match &output {

@@ -54,10 +54,10 @@ pub fn compile(unit: &Unit) -> Result<Built, Diagnostic> {
         (_, true) => "-O1",
         _ => "-O3",
     };
-    let run = |processor_flags: &[&str]| {
+    let run = |more_flags: &[&str]| {
         let mut compiler =
             launch::from_setting(&setting).ok_or_else(|| failure(format!("`CC` is no command: `{name}`")))?;
-        compiler.arg(level).args(SPEED_FLAGS).args(processor_flags).args([ESSENTIAL_FLAGS, "-w", "-o"]);
+        compiler.arg(level).args(SPEED_FLAGS).args(more_flags).args([ESSENTIAL_FLAGS, "-w", "-o"]);
         compiler.arg(built.path()).arg(&file).args(LIBRARY_FLAGS).env("TMPDIR", built.0.path()).stdin(Stdio::null());
         compiler.output().map_err(|error| failure(format!("there is no C compiler to run as `{name}`: {error}")))
     };
@@ -65,6 +65,10 @@ pub fn compile(unit: &Unit) -> Result<Built, Diagnostic> {
     // Some compilers, such as Apple's for its own processors, refuse those flags. One that Ctrl-C has ended has no code.
     if done.status.code().is_some_and(|code| code != 0) && !PROCESSOR_FLAGS.is_empty() {
         done = run(&[])?;
+    }
+    // Clang stops at 256 levels of braces unless it is given a flag, which GCC would refuse.
+    if String::from_utf8_lossy(&done.stderr).contains("-fbracket-depth") {
+        done = run(&["-fbracket-depth=65536"])?;
     }
     if done.status.success() {
         return Ok(built);

@@ -40,7 +40,11 @@ impl Command {
             time_limit,
             interrupt: options.interrupt,
         };
-        let cannot_run = |error| Diagnostic::error(Code::PassCrashed, format!("cannot run {self}: {error}"));
+        let cannot_run = |error| {
+            let help =
+                self.program.ends_with(".py").then(|| format!("name the interpreter too: `python3 {}`", self.text));
+            Diagnostic::error(Code::PassCrashed, format!("cannot run {self}: {error}")).maybe_help(help)
+        };
         let Finished { termination, output, log } = host.run(&process).map_err(cannot_run)?;
         let (code, what) = match termination {
             Termination::Status(0) => return Ok((output, log)),
@@ -55,7 +59,10 @@ impl Command {
             }
             Termination::Interrupted => (Code::Interrupted, "was interrupted".into()),
         };
-        Err(with_log(Diagnostic::error(code, format!("{self} {what}")), &log))
+        // An old Python stops at `match` before the library can say that it is too old.
+        let is_at_match = log.ends_with("SyntaxError: invalid syntax") && log.contains("\n    match ");
+        let help = is_at_match.then(|| "`match` needs Python 3.10 or later; `python3 --version` shows yours".into());
+        Err(with_log(Diagnostic::error(code, format!("{self} {what}")), &log).maybe_help(help))
     }
 }
 

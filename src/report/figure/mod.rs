@@ -8,8 +8,8 @@ use super::escape_xml;
 use crate::views::graph::{Graph, Node};
 
 /// A block's text is cut to this many lines, of this many characters.
-const MOST_LINES: usize = 9;
-const LONGEST_LINE: usize = 38;
+const MOST_LINES: usize = 24;
+const LONGEST_LINE: usize = 72;
 /// In pixels, for a 15-pixel monospace.
 const CHARACTER_WIDTH: f64 = 9.1;
 const LINE_HEIGHT: f64 = 19.0;
