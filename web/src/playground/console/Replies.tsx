@@ -20,6 +20,8 @@ export function editInput(text: string, version = ""): string {
   return `:edit ${version}${version && " "}<<${marker}\n${text.trimEnd()}\n${marker}`;
 }
 
+const EMPHASIS = /(?<=^|\s)\*([a-z][a-z\s-]*[a-z])\*(?![\w(])/i;
+
 /** A lesson's text, whose lines were broken for a terminal. Indented lines keep their breaks. */
 export function Paragraphs({ text }: { text: string }) {
   const blocks = text.trimEnd().match(/(?:^ .*\n?)+|(?:^\S.*\n?)+/gm) ?? [];
@@ -28,7 +30,7 @@ export function Paragraphs({ text }: { text: string }) {
       <pre class="pans">{lines}</pre>
     ) : (
       <p>
-        <Prose text={lines} />
+        {lines.split(EMPHASIS).map((part, position) => (position % 2 === 1 ? <em>{part}</em> : <Prose text={part} />))}
       </p>
     );
   return <div class="prose">{blocks.map(block)}</div>;
@@ -118,7 +120,7 @@ export function ReplyView({ reply, submit }: { reply: Reply; submit: Submit }) {
       return <p class="quiet">There is nothing to leave here. The session is kept until you clear it.</p>;
     case "view":
       return reply.data?.graphs.length ? (
-        <Analyses analyses={[reply.data]} links={NO_LINKS} />
+        <Analyses analyses={[reply.data]} links={NO_LINKS} isCompact />
       ) : (
         <Terminal text={reply.text} />
       );

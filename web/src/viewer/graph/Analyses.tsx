@@ -35,9 +35,11 @@ interface AnalysesProps {
   links: Links;
   /** What goes first in the bar of controls. */
   controls?: ComponentChild;
+  /** Whether the text starts closed, so that what follows the graph is in sight. */
+  isCompact?: boolean;
 }
 
-export function Analyses({ analyses, links, controls }: AnalysesProps) {
+export function Analyses({ analyses, links, controls, isCompact }: AnalysesProps) {
   const [choice, setChoice] = useState(0);
   const [wantedRound, setRound] = useState(0);
   const [zoom, setZoom] = useState<number | "whole" | "readable">("readable");
@@ -68,7 +70,7 @@ export function Analyses({ analyses, links, controls }: AnalysesProps) {
           )}
         </div>
         {text && (
-          <details open>
+          <details open={!isCompact}>
             <summary>As text</summary>
             <pre class="pans" tabIndex={0}>
               {text}
