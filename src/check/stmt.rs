@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Diagnostic, Help, Span, words};
 use crate::ir::walk::deeper;
 use crate::ir::*;
 use crate::memory::push_sparingly;
+use crate::syntax::token::tokens;
 use crate::syntax::tree::{self, ExprKind, StmtKind as Written};
 
 /// The devices that Halide names.
@@ -178,7 +179,10 @@ impl Checker<'_> {
             if let Some(error) = self.errors.pop_if(|error| is_unknown && error.span() == name) {
                 let error = error.note(format!("a new variable needs `let` or `var`: `var {} = ...`", self.text(name)));
                 let start = Span::new(name.start, name.start);
-                self.errors.push(if error.fix.is_some() { error } else { error.fix(start, "var ") });
+                // `var n = n + 1` would be no better.
+                let written = self.text(self.tree[value].span);
+                let reads_itself = tokens(written).any(|(_, range)| written[range] == *self.text(name));
+                self.errors.push(if error.fix.is_some() || reads_itself { error } else { error.fix(start, "var ") });
             }
             return self.check_for_errors(value);
         };

@@ -3,6 +3,7 @@
 
 mod expression;
 mod looking;
+mod new_names;
 mod placing;
 mod slips;
 
@@ -61,6 +62,9 @@ impl Session {
             return Ok(vec![]);
         }
         room::for_analyses(self.program())?;
+        if slips::seems_to_raise(&source, &tree) {
+            self.note("`^` is exclusive or; for a power, multiply, or write `pow(a, b)` on floats".into());
+        }
         match Typed::lone(&source, &tree) {
             Some(typed) => self.expression(typed, output),
             None => self.statements(&source, &tree, output),
@@ -95,6 +99,9 @@ impl Session {
             Some(Code::UnknownName) if replaced.is_some() => {
                 error.note("blocks take the place of `main`, and do not see its names")
             }
+            Some(Code::TypeMismatch) if !is_listing && is_in_return(tree, error.span()) => error.help(
+                "at the prompt, type the expression without `return`; `:help func` shows a function with a result",
+            ),
             _ => error,
         };
         let known = start.find("main").map_or(0, |main| start[main].params.len());
@@ -105,14 +112,20 @@ impl Session {
         let main = program.find("main").expect("statements make a `main`");
         if let Some(news) = self.new_parameters(&program, main, known)? {
             replies.push(news);
-            let quoted = slips::forgotten_quotes(&source.text);
-            replies.extend(quoted.map(|code| Reply::Message(format!("if you meant text, `:undo` and write `{code}`"))));
+            let readings = new_names::other_readings(&source.text, &program[main], &program[main].params[known..]);
+            replies.extend(readings.into_iter().map(Reply::Message));
         }
         if !self.run_addition(&mut program, old_body, output)? {
             replies.push(Reply::Message(match self.commands_for_inputs(&program[main]) {
                 Some(commands) => format!("added, but not run: set inputs such as {commands}, then `:run`"),
                 None => "added, but not run: `main` needs inputs, and `:run` says which".into(),
             }));
+            // After one slip such as `print(i)`, nothing runs any more.
+            let is_held_up = program[main].params.len() == known && is_made_of_statements(&program[main]);
+            if is_held_up && slips::prints_from(&program[main], source.base) {
+                let way_out = "if an earlier input made a parameter by mistake, go back with `:undo`, or use `:edit`";
+                replies.push(Reply::Message(way_out.into()));
+            }
         }
         if replaced.is_some() {
             self.note_that_main_gives_way();
@@ -126,7 +139,7 @@ impl Session {
         let function = &program[main];
         let added = &function.params[known..];
         let Some(first) = added.first().map(|param| &function.ir[param.var]) else { return Ok(None) };
-        slips::check_spellings(function, added, true)?;
+        new_names::check_spellings(function, added, true)?;
         for param in added {
             self.check_is_no_function(&function.ir[param.var])?;
         }
@@ -176,6 +189,12 @@ impl Session {
         };
         self.execute(program, main, &mut Skipping::new(old_output.seen, output)).map(|_| true)
     }
+}
+
+/// Whether the span is in a `return` that was typed outside any function or block.
+fn is_in_return(tree: &Tree, span: Span) -> bool {
+    let mut returns = tree.statements.iter().filter(|stmt| matches!(stmt.kind, tree::StmtKind::Return { .. }));
+    returns.any(|stmt| (stmt.span.start..stmt.span.end).contains(&span.start))
 }
 
 fn blank_main() -> Function {

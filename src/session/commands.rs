@@ -142,7 +142,7 @@ impl Session {
             "" if needs_argument => {
                 refuse(format!("`:{name}` needs an argument"), format!("write `:{}`", command.usage))
             }
-            rest if name == "run" && rest.contains('=') => {
+            rest if name == "run" && rest.contains(|c: char| c == '=' || c.is_ascii_digit()) => {
                 refuse("`:run` takes no argument", "set inputs first, with `:arg x=3` or `:in a=1,2,3`")
             }
             rest if !rest.is_empty() && command.argument == Completion::None => {

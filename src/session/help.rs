@@ -25,6 +25,38 @@ const SYNONYMS: [(&str, &str); 8] = [
     ("label labels block blocks", "goto phi"),
 ];
 
+/// Parts of the names that textbooks give the optimisations, and the pass for each. The first that fits is taken.
+const TEXTBOOK_NAMES: [(&str, &str); 16] = [
+    ("folding, algebraic", "simplify"),
+    ("constant prop", "const-prop"),
+    ("copy prop", "copy-prop"),
+    ("dead code, dead store, unreachable code", "dce"),
+    ("common sub", "cse"),
+    ("partial redundancy, lazy code motion", "pre"),
+    ("invariant, code motion, hoisting", "licm"),
+    ("local value numbering", "lvn"),
+    ("value numbering", "gvn"),
+    ("strength reduction", "strength-reduce"),
+    ("single assignment", "to-ssa"),
+    ("inlining", "inline"),
+    ("fusion", "fuse"),
+    ("fission, distribution", "distribute"),
+    ("interchange", "reorder"),
+    ("tiling", "tile"),
+];
+
+/// The pass that a phrase such as "dead-code elimination" or "loop unrolling" is about.
+fn pass_called(phrase: &str) -> Option<&'static str> {
+    let phrase = phrase.to_lowercase().replace('-', " ");
+    let listed = TEXTBOOK_NAMES.iter().find(|(parts, _)| parts.split(", ").any(|part| phrase.contains(part)));
+    if let Some(&(_, pass)) = listed {
+        return Some(pass);
+    }
+    let word = phrase.strip_prefix("loop ").unwrap_or(&phrase).replace("isation", "ization");
+    let stem = word.strip_suffix("ing").or(word.strip_suffix("ation")).unwrap_or(&word);
+    passes::names().find(|name| name.trim_end_matches('e') == stem.trim_end_matches('e'))
+}
+
 /// What may follow `:help`, but for the error codes.
 pub fn topics<'a>() -> impl Iterator<Item = &'a str> {
     let words = manual::briefs().iter().map(|brief| brief.name.as_str());
@@ -67,6 +99,12 @@ impl Session {
         let mut replies = self.meanings(topic, request.starts_with(':'));
         if replies.is_empty() {
             replies = self.meanings(&topic.to_lowercase(), false);
+        }
+        // In `:help loop unrolling`, the first word has a meaning, but not the one that was asked for.
+        if (replies.is_empty() || request.starts_with("loop "))
+            && let Some(pass) = pass_called(request)
+        {
+            return self.explain(pass);
         }
         if !replies.is_empty() {
             return Ok(replies);

@@ -136,7 +136,9 @@ impl Session {
         if pairs.is_empty() {
             return self.list_inputs();
         }
-        let (_, entry) = self.entry(self.program())?;
+        let code_first =
+            "inputs go to parameters, so first `:load` a file, or type code that uses them, as in `a[i]*x`";
+        let (_, entry) = self.entry(self.program()).map_err(|error| error.help(code_first))?;
         let (mut inputs, mut added) = (self.inputs.clone(), Inputs::default());
         for pair in split_pairs(pairs) {
             let Some((name, value)) = pair.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {

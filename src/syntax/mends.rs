@@ -34,11 +34,13 @@ struct Line {
     last: Token,
     /// From its first token to its last.
     span: Span,
+    /// The offset of the newline that ends it, unless the text ends first.
     newline: Option<u32>,
     /// Whether it starts inside brackets of the same statement.
     is_bracketed: bool,
     /// Whether its first word can only start a statement.
     has_keyword: bool,
+    /// Each `{` and `}`, with its offset.
     braces: Vec<(Token, u32)>,
 }
 
@@ -48,6 +50,7 @@ pub fn indentation(text: &str) -> usize {
     blanks.map(|blank| if blank == '\t' { 4 } else { 1 }).sum()
 }
 
+/// The lines that have code. A bracket that is still open is forgotten at a line that looks like a new statement.
 fn lines(source: &Source) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     let (mut line_start, mut brackets) = (Some(0), 0usize);
@@ -178,6 +181,7 @@ impl Mends {
 
     /// A `}` to the right of its block's header has lost its `{`, if a header stands above it, or else is a stray.
     fn open_blocks(&mut self, lines: &[Line], mut spare: usize) {
+        // The number of the line that each open block starts on, and the indentation of its header.
         let mut open: Vec<(usize, usize)> = Vec::new();
         for (number, line) in lines.iter().enumerate() {
             for &(brace, at) in &line.braces {

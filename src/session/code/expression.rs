@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::placing::{InMain, Typed};
-use super::{is_made_of_statements, slips};
+use super::{is_made_of_statements, new_names, slips};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Skipping;
 use crate::ir::{FuncId, StmtKind, Type, print, verify};
@@ -122,9 +122,9 @@ impl Session {
         if let Some(help) = self.misdirected(input) {
             return Err(error.help(help));
         }
-        slips::check_spellings(function, placed.unknowns(), false)?;
-        if typed.is_name() {
-            self.check_is_no_function(unknown)?;
+        new_names::check_spellings(function, placed.unknowns(), false)?;
+        for param in placed.unknowns() {
+            self.check_is_no_function(&function.ir[param.var])?;
         }
         let would_replace = !self.history.current().is_formula && !self.program().functions.is_empty();
         match self.lone_word(input) {

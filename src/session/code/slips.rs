@@ -1,11 +1,12 @@
 //! Telling a slip of the fingers, or a habit from another prompt, from code, so that it does not change the program.
 
-use crate::diagnostic::{Code, Diagnostic, words};
-use crate::ir::{Function, Param, Var, VarKind, walk};
+use crate::diagnostic::{Code, Diagnostic, Source, words};
+use crate::ir::{BinaryOp, Function, StmtKind, Var, walk};
 use crate::manual::{self, Kind};
 use crate::passes;
 use crate::session::commands::{self, COMMANDS};
 use crate::session::{Session, help};
+use crate::syntax::tree::{Expr, ExprKind, Tree};
 
 impl Session {
     fn has_name(&self, name: &str) -> bool {
@@ -70,37 +71,44 @@ impl Session {
         how_to_write(word).or_else(|| commands::did_you_mean(word).filter(|_| is_word))
     }
 
-    /// Fails if a name that has just become a parameter is that of a function.
+    /// Fails if a name that has just become a parameter is that of a function, as in `f + 1`, `min[1, 2]` or `print -x`.
     pub(super) fn check_is_no_function(&self, new: &Var) -> Result<(), Diagnostic> {
-        let Var { name, span, .. } = new;
-        if self.program().find(name).is_none() {
-            return Ok(());
+        let Var { name, span, ty, .. } = new;
+        let error = unknown_name(name).label(*span, "not defined");
+        if self.program().find(name).is_some() {
+            return Err(error.help(format!("`{name}` is a function; call it with `{name}(...)`")));
         }
-        Err(unknown_name(name)
-            .label(*span, "not defined")
-            .help(format!("`{name}` is a function; call it with `{name}(...)`")))
+        // A number may well be called `max` or `x2`, so only the brackets show that a built-in was meant.
+        let is_built_in = manual::briefs().iter().any(|brief| brief.kind == Kind::BuiltIn && *brief.name == **name);
+        if is_built_in && ty.is_ref() || matches!(&**name, "print" | "assert") {
+            return Err(error.maybe_help(how_to_write(name)));
+        }
+        Ok(())
     }
 }
 
-/// Fails if a name that has just become one of the parameters `added` to `main` was surely meant for an older variable.
-pub fn check_spellings(main: &Function, added: &[Param], is_statement: bool) -> Result<(), Diagnostic> {
-    let added: Vec<&Var> = added.iter().map(|param| &main.ir[param.var]).collect();
-    let bound = walk::binders(main).into_iter().map(|var| &main.ir[var]);
-    let older: Vec<&Var> = bound.filter(|var| added.iter().all(|new| new.span != var.span)).collect();
-    for new in &added {
-        let error = unknown_name(&new.name).label(new.span, "not defined");
-        // Short names are all near each other, and a loop's `i` is often used again.
-        let is_long = new.name.len() > 2;
-        let is_meant = |old: &&&Var| old.name == new.name && (is_long || is_statement && old.kind != VarKind::Loop);
-        if let Some(ended) = older.iter().rfind(is_meant) {
-            let help = format!("to use it after its block, declare it above that: `var {} = 0`", new.name);
-            return Err(error.label(ended.span, "the scope of this one has ended").help(help));
+/// Whether `main` has a `print` that starts at `offset` or later.
+pub fn prints_from(main: &Function, offset: u32) -> bool {
+    let mut prints = false;
+    walk::for_each_stmt(&main.body, &mut |stmt| {
+        prints |= stmt.span.start >= offset && matches!(stmt.kind, StmtKind::Print(_));
+    });
+    prints
+}
+
+/// Whether the code has a `^` that reads as a power, as in `x^2` or `2^n`.
+pub fn seems_to_raise(source: &Source, tree: &Tree) -> bool {
+    let is_power = |expr: &Expr| match expr.kind {
+        ExprKind::Binary(BinaryOp::BitXor, left, right) => {
+            matches!(source.slice(tree[left].span), "2" | "10") || {
+                // `x^2 + 1` groups as `x^(2 + 1)`, so the exponent is only the start of the operand.
+                let mut words = source.slice(tree[right].span).split(|c: char| !c.is_alphanumeric());
+                matches!(words.next(), Some("2" | "3"))
+            }
         }
-        if is_long && let Some(help) = words::did_you_mean(&new.name, older.iter().map(|var| &*var.name)) {
-            return Err(error.help(help));
-        }
-    }
-    Ok(())
+        _ => false,
+    };
+    tree.expressions().iter().any(is_power)
 }
 
 /// Gives the first error a next step, if it has none. `input` is what failed.
@@ -109,7 +117,9 @@ pub fn lead_on(input: &str, errors: &mut [Diagnostic]) {
     let first_word = input.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
     let help = match error.code {
         None | Some(Code::Interrupted) => return,
-        Some(Code::File) if input.contains(":load") => "Tab completes a path, from where irlang was started".into(),
+        Some(Code::File) if input.contains(":load") => {
+            "Tab completes a path, from where irlang was started; at the shell, `irlang examples` writes `examples/` there".into()
+        }
         Some(Code::UnknownFunction) => {
             "`:help built-ins` lists the functions, and `:help func` shows how to define one".into()
         }
@@ -119,13 +129,6 @@ pub fn lead_on(input: &str, errors: &mut [Diagnostic]) {
         Some(code) => format!("`:explain {code}` says more"),
     };
     *error = error.clone().help(help);
-}
-
-/// The input with its quotes, if it is like `print(hello)`.
-pub fn forgotten_quotes(input: &str) -> Option<String> {
-    let text = input.trim().strip_prefix("print(")?.strip_suffix(')')?;
-    let is_prose = text.split(", ").all(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
-    is_prose.then(|| format!("print(\"{}\")", words::excerpt(text)))
 }
 
 pub fn unknown_name(name: &str) -> Diagnostic {

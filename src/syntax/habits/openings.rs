@@ -92,8 +92,15 @@ pub fn punctuation(statement: &Statement) -> Option<Advice> {
         ("if" | "while", _) if ends_in_colon => {
             advise("a block has braces, not a colon", format!("write `{first} (condition) {{ ... }}`"))
         }
+        (_, Token::Colon) if ends_in_colon && matches!(statement.token(0), Token::Loop(_)) => {
+            advise("a block has braces, not a colon", format!("write `{} {{ ... }}`", statement.text(0..error)?))
+        }
         ("if" | "while", _) if !has_parentheses => {
-            advise("a condition needs parentheses", format!("write `{first} (condition) {{ ... }}`"))
+            let advice = advise("a condition needs parentheses", format!("write `{first} (condition) {{ ... }}`"));
+            match statement.text(1..statement.len()).filter(|_| statement.has_block) {
+                Some(condition) => replacing(0..statement.len(), format!("{first} ({condition})"), advice),
+                None => advice,
+            }
         }
         ("print", _) if error == 1 => advise("`print` needs parentheses", "write `print(a, b)`"),
         ("assert", _) if error == 1 => advise("`assert` needs parentheses", "write `assert(condition, \"message\")`"),

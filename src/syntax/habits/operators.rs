@@ -1,7 +1,10 @@
 //! Habits that show at the token where the parser stopped.
 
+use std::ops::Range;
+
 use super::names::foreign_type;
 use super::{Advice, Statement, advise, replacing};
+use crate::ir::intrinsic::Intrinsic;
 use crate::syntax::token::Token;
 
 const CHOOSE: &str = "write `select(c, a, b)`, or `if_then_else(c, a, b)` to evaluate only one";
@@ -21,10 +24,8 @@ pub fn at_error(statement: &Statement) -> Option<Advice> {
             replacing(error..error + 1, format!("//{}", comment.trim_end()), advice)
         }
         ("+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>" | "&&" | "||", "=") => compound(statement),
-        ("+", "+") | ("-", "-") => {
-            step(statement, statement.text(0..error - 1).filter(|_| error + 1 == statement.len()))
-        }
-        ("", "+") if statement.word(1) == "+" => step(statement, statement.text(2..statement.len())),
+        ("+", "+") | ("-", "-") => step(statement, if error + 1 == statement.len() { 0..error - 1 } else { 0..0 }),
+        ("", "+") if statement.word(1) == "+" => step(statement, 2..statement.len()),
         ("==" | "!=", "=") => replacing(error - 1..error + 1, previous, respell(&format!("{previous}="), previous)),
         ("<", ">") => replacing(error - 1..error + 1, "!=", respell("<>", "!=")),
         (_, "=") if matches!(statement.token(0), Token::If | Token::While) && after_operand => {
@@ -54,28 +55,59 @@ pub fn at_error(statement: &Statement) -> Option<Advice> {
     }
 }
 
+/// Whether these tokens are a variable or an element, and so can be assigned.
+fn is_place(statement: &Statement, Range { start, end }: Range<usize>) -> bool {
+    let is_name = statement.token(start) == Token::Name || statement.token(start).is_contextual();
+    let is_element = statement.word(start + 1) == "[" && statement.closer(start + 1).is_some_and(|at| at + 1 == end);
+    is_name && (end == start + 1 || is_element)
+}
+
+/// Whether they call a function of the program, which may have effects, and so must not be written twice.
+fn has_call(statement: &Statement, mut tokens: Range<usize>) -> bool {
+    tokens.any(|at| {
+        statement.token(at) == Token::Name
+            && statement.word(at + 1) == "("
+            && Intrinsic::named(statement.word(at)).is_none()
+    })
+}
+
+/// The advice to write `target = target symbol value` in the place of the whole statement.
+fn written_out(
+    statement: &Statement,
+    problem: String,
+    target: Range<usize>,
+    symbol: &str,
+    value: &str,
+) -> Option<Advice> {
+    if has_call(statement, target.clone()) {
+        return advise(
+            problem,
+            format!("name the index with `let i = ...`, then write `a[i] = a[i] {symbol} {value}`"),
+        );
+    }
+    let text = statement.text(target.clone())?;
+    let assignment = format!("{text} = {text} {symbol} {value}");
+    let advice = advise(problem, format!("write `{assignment}`"));
+    if is_place(statement, target) { replacing(0..statement.len(), assignment, advice) } else { advice }
+}
+
 /// `x += e`
 fn compound(statement: &Statement) -> Option<Advice> {
     let operator = statement.error - 1;
     let symbol = statement.word(operator);
-    let target = statement.text(0..operator)?;
-    let value = statement.operand(statement.error + 1..statement.len()).unwrap_or("...".into());
-    let assignment = format!("{target} = {target} {symbol} {value}");
-    let advice = advise(format!("there is no `{symbol}=`"), format!("write `{assignment}`"));
-    let is_plain = statement.token(0) == Token::Name && statement.token(statement.len() - 1).ends_operand();
-    if is_plain { replacing(0..statement.len(), assignment, advice) } else { advice }
+    let ends_here = statement.is_balanced() && statement.token(statement.len() - 1).ends_operand();
+    let value = statement.operand(statement.error + 1..statement.len()).filter(|_| ends_here);
+    written_out(statement, format!("there is no `{symbol}=`"), 0..operator, symbol, value.as_deref().unwrap_or("..."))
 }
 
-/// `x++`. There is no `target` if it is part of a larger expression.
-fn step(statement: &Statement, target: Option<String>) -> Option<Advice> {
+/// `x++`. The `target` is no place if this is part of a larger expression.
+fn step(statement: &Statement, target: Range<usize>) -> Option<Advice> {
     let sign = statement.word(statement.error);
     let problem = format!("there is no `{sign}{sign}`");
-    let Some(target) = target.filter(|target| !target.contains('=')) else {
+    if !is_place(statement, target.clone()) {
         return advise(problem, format!("write `i = i {sign} 1` as a statement of its own"));
-    };
-    let assignment = format!("{target} = {target} {sign} 1");
-    let advice = advise(problem, format!("write `{assignment}`"));
-    if statement.token(0).is_reserved() { advice } else { replacing(0..statement.len(), assignment, advice) }
+    }
+    written_out(statement, problem, target, sign, "1")
 }
 
 /// `(float)n`, where `float` has been read as a variable.

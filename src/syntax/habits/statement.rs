@@ -14,6 +14,8 @@ pub struct Statement<'a> {
     tokens: Vec<(Token, Range<usize>)>,
     /// The index of the token that the parser stopped at. It is `len()` if that was the end of the statement.
     pub error: usize,
+    /// Whether a `{` follows it on its line.
+    pub has_block: bool,
 }
 
 impl<'a> Statement<'a> {
@@ -22,7 +24,7 @@ impl<'a> Statement<'a> {
         let line_span = source.line_span(source.line_of(at.start));
         let line = source.slice(line_span);
         let offset = (at.start - line_span.start) as usize;
-        let (mut kept, mut depth) = (Vec::new(), 0);
+        let (mut kept, mut depth, mut has_block) = (Vec::new(), 0, false);
         for (token, range) in tokens(line) {
             match token {
                 Token::Comment | Token::Newline => continue,
@@ -31,13 +33,22 @@ impl<'a> Statement<'a> {
                 _ => {}
             }
             match token {
-                Token::OpenBrace | Token::CloseBrace | Token::End if depth <= 0 && range.start >= offset => break,
+                Token::OpenBrace | Token::CloseBrace | Token::End if depth <= 0 && range.start >= offset => {
+                    has_block = token == Token::OpenBrace;
+                    break;
+                }
                 Token::OpenBrace | Token::CloseBrace | Token::End if depth <= 0 => kept.clear(),
                 _ => kept.push((token, range)),
             }
         }
         let error = kept.partition_point(|(_, range)| range.start < offset);
-        (kept.len() <= LONGEST).then_some(Statement { line, line_start: line_span.start, tokens: kept, error })
+        (kept.len() <= LONGEST).then_some(Statement {
+            line,
+            line_start: line_span.start,
+            tokens: kept,
+            error,
+            has_block,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -77,6 +88,11 @@ impl<'a> Statement<'a> {
             Token::CloseParen | Token::CloseBracket => -1,
             _ => 0,
         }
+    }
+
+    /// Whether each bracket that it opens is closed on this line.
+    pub fn is_balanced(&self) -> bool {
+        (0..self.len()).map(|index| self.depth_change(index)).sum::<i32>() == 0
     }
 
     /// The indices of the tokens that are outside any brackets opened in this range.
