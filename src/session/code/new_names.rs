@@ -1,5 +1,7 @@
 //! An unknown name becomes a parameter of `main`, unless it was surely meant for something else.
 
+use rustc_hash::FxHashSet;
+
 use super::slips::unknown_name;
 use crate::diagnostic::{Diagnostic, words};
 use crate::ir::{Function, Param, Var, VarKind, walk};
@@ -12,12 +14,12 @@ fn older_than<'a>(main: &'a Function, new: &Var, added: &[Param]) -> Vec<&'a Var
             unfinished = stmt.binder();
         }
     });
+    // By place, since a new buffer's extents have its span.
+    let new_places: FxHashSet<u32> = added.iter().map(|param| main.ir[param.var].span.start).collect();
     let mut older = Vec::new();
     for id in walk::binders(main) {
         let var = &main.ir[id];
-        // A new buffer's extents have its span.
-        let is_new = added.iter().any(|param| main.ir[param.var].span == var.span);
-        if var.span.start < new.span.start && Some(id) != unfinished && !is_new {
+        if var.span.start < new.span.start && Some(id) != unfinished && !new_places.contains(&var.span.start) {
             older.push(var);
         }
     }
