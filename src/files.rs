@@ -2,6 +2,7 @@
 //!
 //! A file that the user names for output is written through [`crate::destination`], which decides whether it may be.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -32,12 +33,7 @@ fn read_up_to(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
 
 /// The text that the bytes of the file `name` spell. A carriage return on its own becomes a newline.
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
-    let (text, encoding, malformed) = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, "UTF-16LE", u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, "UTF-16BE", u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] => from_utf8(rest.into()),
-        _ => from_utf8(bytes),
-    };
+    let (text, encoding, malformed) = to_text(bytes);
     let text = without_lone_returns(text);
     if malformed {
         let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
@@ -48,22 +44,22 @@ pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
 }
 
 /// A text with U+FFFD for whatever is malformed, the name of its encoding, and whether anything was.
-type Decoded = (String, &'static str, bool);
-
-fn from_utf8(bytes: Vec<u8>) -> Decoded {
-    match String::from_utf8(bytes) {
-        Ok(text) => (text, "UTF-8", false),
-        Err(error) => (String::from_utf8_lossy(error.as_bytes()).into(), "UTF-8", true),
-    }
+#[cfg(feature = "cli")]
+fn to_text(bytes: Vec<u8>) -> (String, &'static str, bool) {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let text = match text {
+        // Plain UTF-8 needs no copy.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it was just checked"),
+        text => text.into_owned(),
+    };
+    (text, encoding.name(), malformed)
 }
 
-fn from_utf16(bytes: &[u8], encoding: &'static str, unit: fn([u8; 2]) -> u16) -> Decoded {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let units = Vec::from_iter(pairs.iter().map(|&pair| unit(pair)));
-    match String::from_utf16(&units) {
-        Ok(text) => (text, encoding, !odd_byte.is_empty()),
-        Err(_) => (String::from_utf16_lossy(&units), encoding, true),
-    }
+/// A web page decodes its files with the browser's own tables, which would add 100 KB to every visitor's download.
+#[cfg(not(feature = "cli"))]
+fn to_text(bytes: Vec<u8>) -> (String, &'static str, bool) {
+    let text = String::from_utf8_lossy(&bytes);
+    (text.trim_start_matches('\u{feff}').into(), "UTF-8", matches!(text, Cow::Owned(_)))
 }
 
 /// A `//` comment would run over a line that ends in a carriage return alone, and silently take the code after it.

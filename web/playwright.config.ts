@@ -18,6 +18,6 @@ export default defineConfig({
   projects: [
     { name: "jobs", testIgnore: "speed.spec.ts" },
     // Times mean something only when no other test is running.
-    { name: "speed", testMatch: "speed.spec.ts", dependencies: ["jobs"], workers: 1 },
+    { name: "speed", testMatch: "speed.spec.ts", workers: 1 },
   ],
 });

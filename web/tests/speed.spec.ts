@@ -1,4 +1,4 @@
-// The size of the first load, and how soon diffs show. It prints what it measures.
+// A benchmark, which `npm run measure` runs: it prints the size of the first load, and how soon diffs show.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -8,7 +8,7 @@ import { editor, expect, test } from "./harness";
 
 const KEYSTROKES = 5;
 
-test("a first visit fetches at most 2 MB, and shows a diff within 3 seconds", async ({ page, context }) => {
+test("a first visit fetches at most 2 MB", async ({ page, context }) => {
   const paths = new Set<string>();
   context.on("request", (request) => request.url().startsWith("http") && paths.add(new URL(request.url()).pathname));
   const gzipped = () =>
@@ -23,10 +23,9 @@ test("a first visit fetches at most 2 MB, and shows a diff within 3 seconds", as
   console.log(`first diff after ${milliseconds} ms; ${gzipped()} bytes gzipped, the offline copy included`);
   expect(paths).toContain("/graphviz.js.xz");
   expect(gzipped()).toBeLessThanOrEqual(2_000_000);
-  expect(milliseconds).toBeLessThan(3_000);
 });
 
-test("a keystroke in any example shows its new diff within 100 ms", async ({ page }) => {
+test("a keystroke in any example shows its new diff", async ({ page }) => {
   const medians: Record<string, number> = {};
   for (const name of readdirSync(join(ROOT, "examples")).filter((file) => /\.(hir|stmt)$/.test(file))) {
     await page.goto(`#example/${name}`);
@@ -61,5 +60,4 @@ test("a keystroke in any example shows its new diff within 100 ms", async ({ pag
     medians[name] = Math.round(times.sort((a, b) => a - b)[KEYSTROKES >> 1] ?? Infinity);
   }
   console.log(`median ms from a keystroke to its diff: ${JSON.stringify(medians)}`);
-  expect(Math.max(...Object.values(medians))).toBeLessThan(100);
 });

@@ -37,7 +37,7 @@ async function take(file: File): Promise<string[]> {
   if (PROGRAM.test(name)) {
     visit(saveWork({ name, text: await textOf(file), passes: ["opt"], flags: "" }));
   } else if (PICTURE.test(name) || DATA.test(name)) {
-    saveFile(fresh, new Blob([await file.arrayBuffer()]));
+    saveFile(fresh, new Blob([/\.csv$/i.test(name) ? await textOf(file) : await file.arrayBuffer()]));
     return [fresh];
   } else if (name.endsWith(".py")) {
     saveFile(fresh, await textOf(file));
