@@ -154,3 +154,29 @@ test("the main job can be done by keyboard alone", async ({ page }) => {
   await expect(page.locator(".heading h2")).toHaveText("dce");
   await expect(page.locator(".node").first()).toBeVisible();
 });
+
+test("a program typed over an example can shed its inputs, and take a colour photograph in grey", async ({ page }) => {
+  await page.goto("#example/blur.hir");
+  const negative = "for (y, 0, h) {\n for (x, 0, w) {\n dark[x, y] = 255 - light[x, y]\n}\n}";
+  await replaceText(editor(page), `func negative(light: uint8[w, h], dark: out uint8[w, h]) {\n${negative}\n}`);
+  await button(page, "Clear the inputs").click();
+  await drop(page, "photo.png", readFileSync(join(ROOT, "examples/picture.png")));
+  await expect(page.getByLabel("Inputs")).toHaveValue("--in light=photo_grey.pgm");
+  await expect(page.getByRole("img", { name: /The buffer/ })).toHaveCount(2);
+});
+
+test("in large type a failing input and its diff are both in sight", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.goto("#example/wavefront.hir");
+  await button(page, "Force it").click();
+  await page.keyboard.type("+++");
+  await expect(page.locator(".details")).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".cell.removed").first()).toBeInViewport();
+});
+
+test("a photograph that is dropped on a dump sizes its output", async ({ page }) => {
+  await page.goto("#example/blur.stmt");
+  await expect(page.locator(".heading")).toBeVisible();
+  await drop(page, "photo.png", readFileSync(join(ROOT, "examples/picture.png")));
+  await expect(page.getByLabel("Inputs")).toHaveValue("--in input=photo_grey.pgm --size blur_y=304x224");
+});

@@ -1,6 +1,6 @@
 // Links, reloads, and a lost network.
 import { startServer } from "../scripts/server";
-import { addPass, button, editor, enter, expect, replaceText, shareLink, test } from "./harness";
+import { addPass, button, drop, editor, enter, expect, replaceText, shareLink, test } from "./harness";
 
 const [MINE, THEIRS] = ["print(1 + 1) // mine", "print(2*2 + 2*2) // theirs, é"];
 
@@ -20,6 +20,7 @@ test("a link holds the program and the pipeline, and leaves the visitor's own wo
   await expect(editor(page)).toHaveText(THEIRS);
   await expect(page.getByLabel("Pass 2")).toHaveValue("gvn");
   await replaceText(editor(page), `${THEIRS}, edited`);
+  await expect(page).toHaveURL(/#work\//);
   await page.reload();
   await expect(editor(page)).toHaveText(`${THEIRS}, edited`);
   await page.goto(own);
@@ -65,4 +66,20 @@ test("after one visit the site works with no server", async ({ page }) => {
   await expect(page.locator(".node").first()).toBeVisible();
   await button(page, "REPL").click();
   await expect(await enter(page, "6*7")).toContainText("42: int32");
+});
+
+test("a link holds the modules that its script imports, and the visitor can edit a copy", async ({ page }) => {
+  await page.goto("#pass");
+  await expect(editor(page, "Python script")).toBeVisible();
+  for (const [name, text] of Object.entries({ "tools.py": "LIMIT = 3", "mine.py": "from tools import LIMIT" })) {
+    await drop(page, name, Buffer.from(text));
+    await expect(editor(page, "Python script")).toHaveText(text);
+  }
+  await page.goto("#example/halve.hir");
+  await addPass(page, "exec(python3 mine.py)");
+  await page.goto(await shareLink(page));
+  await page.getByText("Read tools.py").click();
+  await button(page, "Edit a copy").click();
+  await expect(page.getByLabel("Script", { exact: true }).last()).toHaveValue("tools_2.py");
+  await expect(editor(page, "Python script")).toHaveText("LIMIT = 3");
 });

@@ -87,12 +87,14 @@ export function Viewer({ report, source, place, go, line, pointed, point, loadVi
           onScroll={({ currentTarget }) => keepBookmark(currentTarget)}
         >
           <Heading report={report} step={step} goToStep={goToStep} />
-          {step.id !== OVERVIEW && (
-            <nav class="tabs" aria-label="Views">
-              {TABS.map(tabButton)}
-            </nav>
-          )}
-          {content()}
+          <div class="view">
+            {step.id !== OVERVIEW && (
+              <nav class="tabs" aria-label="Views">
+                {TABS.map(tabButton)}
+              </nav>
+            )}
+            {content()}
+          </div>
         </div>
       </div>
     </div>

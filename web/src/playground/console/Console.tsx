@@ -1,6 +1,6 @@
 // A session's inputs with their replies, above its prompt.
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 
 import { useStore } from "../../common/store";
 import { Code } from "../../common/Text";
@@ -9,7 +9,13 @@ import { Prompt } from "./Prompt";
 import { ReplyView } from "./Replies";
 import type { Entry, Session } from "./Session";
 
-function EntryView({ entry, submit }: { entry: Entry; submit: (input: string) => void }) {
+interface EntryProps {
+  entry: Entry;
+  draftKey: string;
+  submit: (input: string) => void;
+}
+
+function EntryView({ entry, draftKey, submit }: EntryProps) {
   return useMemo(() => {
     const { input, versions, replies, written } = entry;
     // The text of an edit shows in its diff.
@@ -20,7 +26,9 @@ function EntryView({ entry, submit }: { entry: Entry; submit: (input: string) =>
           <span class="number-of-version">[{versions[0]}]&gt;</span>{" "}
           <Code text={echo.trimEnd()} isPlain={echo.startsWith(":")} />
         </pre>
-        {replies?.map((reply) => <ReplyView reply={reply} submit={submit} />) ?? <p class="quiet">Working…</p>}
+        {replies?.map((reply) => <ReplyView reply={reply} draftKey={draftKey} submit={submit} />) ?? (
+          <p class="quiet">Working…</p>
+        )}
         {written.map((name) => (
           <p>
             <button onClick={() => download(name, ownFiles.value[name] ?? "")}>Download {name}</button>
@@ -28,19 +36,24 @@ function EntryView({ entry, submit }: { entry: Entry; submit: (input: string) =>
         ))}
       </div>
     );
-  }, [entry, submit]);
+  }, [entry, draftKey, submit]);
 }
 
 interface ConsoleProps {
   session: Session;
-  draftKey: string;
   submit: (input: string) => void;
   /** What stands above the first input. */
   children: ComponentChildren;
 }
 
-export function Console({ session, draftKey, submit, children }: ConsoleProps) {
+export function Console({ session, submit, children }: ConsoleProps) {
   const entries = useStore(session.entries);
+  useEffect(() => {
+    const catchUp = () => session.catchUp();
+    catchUp();
+    addEventListener("focus", catchUp);
+    return () => removeEventListener("focus", catchUp);
+  }, [session]);
   const log = useRef<HTMLDivElement>(null);
   // The newest input goes as near the top as it can, so that a long answer is read from its start.
   useLayoutEffect(() => {
@@ -56,12 +69,12 @@ export function Console({ session, draftKey, submit, children }: ConsoleProps) {
     <div class="console">
       <div class="log" ref={log} role="log" aria-label="Session" tabIndex={0}>
         <div class="opening">{children}</div>
-        {entries.map((entry) => (
-          <EntryView entry={entry} submit={submit} />
+        {entries.map((entry, position) => (
+          <EntryView entry={entry} draftKey={`${session.draftKey}/edit/${position}`} submit={submit} />
         ))}
       </div>
       <Prompt
-        draftKey={draftKey}
+        draftKey={session.draftKey}
         version={session.version}
         history={entries.map(({ input }) => input)}
         submit={submit}

@@ -46,7 +46,7 @@ export function ReplPage() {
         <button onClick={downloadScript}>Download</button>
         <button onClick={() => confirm("Forget this session and all its inputs?") && session.clear()}>Clear</button>
       </div>
-      <Console session={session} draftKey="draft/repl" submit={submit}>
+      <Console session={session} submit={submit}>
         <p>
           Type a statement, a function or an expression, and then apply passes to it one at a time. To begin, try these
           in turn:

@@ -1,6 +1,7 @@
 // One reply of the REPL. Most are shown as a terminal would show them; a page can do better with a few.
 import { useState } from "preact/hooks";
 
+import { recall, remember } from "../../common/store";
 import { Code, Prose } from "../../common/Text";
 import type { Cue, Reply } from "../../engine/protocol";
 import { Analyses } from "../../viewer/graph/Analyses";
@@ -46,7 +47,7 @@ export function Listing({ text }: { text: string }) {
 
 type Submit = (input: string) => void;
 
-function CueLine({ cue, submit }: { cue: Cue; submit: Submit }) {
+export function CueLine({ cue, submit }: { cue: Cue; submit: Submit }) {
   if ("type" in cue) {
     return (
       <p class="cue">
@@ -64,13 +65,23 @@ function CueLine({ cue, submit }: { cue: Cue; submit: Submit }) {
   );
 }
 
+interface ReplyProps {
+  submit: Submit;
+  /** Where an editor in the reply keeps its text across a reload. */
+  draftKey: string;
+}
+
 /** What stands in for `$EDITOR`. */
-function InlineEditor({ number, text, submit }: { number: number; text: string; submit: Submit }) {
-  const [draft, setDraft] = useState(text);
+function InlineEditor({ number, text, submit, draftKey }: { number: number; text: string } & ReplyProps) {
+  const [draft, setDraft] = useState(() => recall(draftKey, text));
+  function edit(edited: string) {
+    setDraft(edited);
+    remember(draftKey, edited);
+  }
   const [extensions] = useState(() => [forFiles, hir, assistance("edit.hir")]);
   return (
     <div class="inline-editor">
-      <Editor label={`Version ${number}`} text={draft} onChange={setDraft} extensions={extensions} />
+      <Editor label={`Version ${number}`} text={draft} onChange={edit} extensions={extensions} />
       <button class="primary" onClick={() => submit(editInput(draft, String(number)))}>
         Apply the edit
       </button>
@@ -78,7 +89,7 @@ function InlineEditor({ number, text, submit }: { number: number; text: string; 
   );
 }
 
-export function ReplyView({ reply, submit }: { reply: Reply; submit: Submit }) {
+export function ReplyView({ reply, submit, draftKey }: { reply: Reply } & ReplyProps) {
   switch (reply.kind) {
     case "printed":
       return <pre class="terminal">{reply.data}</pre>;
@@ -109,7 +120,7 @@ export function ReplyView({ reply, submit }: { reply: Reply; submit: Submit }) {
     case "cue":
       return <CueLine cue={reply.data} submit={submit} />;
     case "edit":
-      return <InlineEditor {...reply.data} submit={submit} />;
+      return <InlineEditor {...reply.data} draftKey={draftKey} submit={submit} />;
     case "dropped":
       return (
         <p class="quiet">

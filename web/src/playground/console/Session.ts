@@ -1,8 +1,8 @@
 // A REPL session that outlives its worker.
 //
 // The engine's state is lost with a reload or with the Stop button. But it follows from the inputs that succeeded, so
-// those are kept here, and are given again to a new worker before the next input.
-import { recall, remember, Store } from "../../common/store";
+// those are kept here, and are given again to a new worker before the next input. They are also how two tabs share a session.
+import { keysUnder, recall, remember, Store } from "../../common/store";
 import { type Engine, explain, Stopped } from "../../engine/Engine";
 import type { Files, Reply } from "../../engine/protocol";
 import { ownFiles, saveFile, textsNamedIn } from "../work/files";
@@ -23,6 +23,9 @@ export interface Entry {
 /** Characters of replies that are kept across a reload. Older inputs are kept without theirs. */
 const MOST_KEPT = 200_000;
 
+/** What an input writes is kept as text if it is such a file, and no larger than this, so that an entry can copy it. */
+const [TEXT_FILE, LARGEST_TEXT] = [/\.(hir|json|repl)$/, 100_000];
+
 /** The session whose state each engine's present worker has. */
 const holders = new Map<Engine, { session: Session; generation: number }>();
 
@@ -36,10 +39,14 @@ function failure(error: unknown): Reply[] {
 }
 
 export class Session {
-  readonly entries: Store<Entry[]>;
+  readonly entries = new Store<Entry[]>([]);
+  /** Where what is typed but not yet sent is kept: the prompt's text, and under it that of each `:edit`. */
+  readonly draftKey: string;
   readonly #key: string;
   readonly #engine: Engine;
   readonly #opening: string[];
+  /** What the storage held when this tab last read or wrote it, as JSON. */
+  #stored = "[]";
   /** Each input waits for the one before. */
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -48,9 +55,8 @@ export class Session {
     this.#key = key;
     this.#engine = engine;
     this.#opening = opening;
-    this.entries = new Store(
-      recall<Entry[]>(key, []).map((entry) => ({ ...entry, replies: entry.replies ?? failure(new Stopped()) })),
-    );
+    this.draftKey = `draft/${key}`;
+    this.#read();
   }
 
   get version(): number {
@@ -66,11 +72,18 @@ export class Session {
     return this.#inTurn(() => this.#carryOut(input, { ...ownFiles.value, ...otherFiles }));
   }
 
+  /** Shows what another tab has added. */
+  catchUp(): void {
+    void this.#inTurn(() => Promise.resolve(this.#read()));
+  }
+
   clear(): void {
     this.#engine.stop();
     void this.#inTurn(() => {
       holders.delete(this.#engine);
       this.#keep([]);
+      const edits = `${this.draftKey}/edit/`;
+      for (const position of keysUnder(edits)) remember(edits + position, null);
       return Promise.resolve();
     });
   }
@@ -108,6 +121,7 @@ export class Session {
   }
 
   async #carryOut(input: string, files: Files): Promise<Entry> {
+    this.#read();
     const [earlier, version] = [this.entries.value, this.version];
     const entry: Entry = {
       input,
@@ -118,31 +132,42 @@ export class Session {
       written: [],
     };
     this.#keep([...earlier, entry]);
-    function keep(written: Record<string, Blob>) {
-      for (const [name, blob] of Object.entries(written)) saveFile(name, blob);
-      entry.written = Object.keys(written);
-    }
+    let written: Record<string, Blob> = {};
     let done: Entry;
     try {
       const known = await this.#restore(earlier);
       const answer = await this.#engine.ask(
         "input",
         { text: input },
-        { files, keep, mayRunPython: mayRunPython(input) },
+        { files, keep: (blobs) => (written = blobs), mayRunPython: mayRunPython(input) },
       );
+      for (const [name, blob] of Object.entries(written)) {
+        saveFile(name, TEXT_FILE.test(name) && blob.size <= LARGEST_TEXT ? await blob.text() : blob);
+      }
       const named = textsNamedIn([input, ...Object.keys(known)].join(" "), files);
       done = {
         ...entry,
         versions: [version, answer.version],
         replies: answer.replies,
+        written: Object.keys(written),
         hasSucceeded: !answer.replies.some(({ kind }) => kind === "errors"),
         files: Object.fromEntries(Object.entries(named).filter(([name, text]) => known[name] !== text)),
       };
     } catch (error) {
       done = { ...entry, replies: failure(error) };
     }
-    this.#keep([...earlier, done]);
+    this.#read();
+    this.#keep(this.entries.value.toSpliced(earlier.length, 1, done));
     return done;
+  }
+
+  /** Takes the stored entries if they are not this tab's own, so that it never writes over another tab's. */
+  #read(): void {
+    const entries = recall<Entry[]>(this.#key, []);
+    if (JSON.stringify(entries) === this.#stored) return;
+    this.#stored = JSON.stringify(entries);
+    this.entries.value = entries.map((entry) => ({ ...entry, replies: entry.replies ?? failure(new Stopped()) }));
+    if (holders.get(this.#engine)?.session === this) holders.delete(this.#engine);
   }
 
   #keep(entries: Entry[]): void {
@@ -152,6 +177,7 @@ export class Session {
       room -= room > 0 ? JSON.stringify(entry.replies).length : 0;
       return room > 0 ? entry : { ...entry, replies: [] };
     });
-    remember(this.#key, entries.length > 0 ? trimmed.reverse() : null);
+    this.#stored = JSON.stringify(trimmed.reverse());
+    remember(this.#key, entries.length > 0 ? trimmed : null);
   }
 }

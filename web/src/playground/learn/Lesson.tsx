@@ -2,12 +2,12 @@
 import { useCallback, useEffect, useState } from "preact/hooks";
 
 import { visit } from "../../common/hooks";
-import { recall, remember, Store, useStore } from "../../common/store";
+import { recall, remember, Store, useStore, watchOtherTabs } from "../../common/store";
 import { explain } from "../../engine/Engine";
 import { engines } from "../../engine/engines";
 import type { Cue, Item, LessonPage, Reply } from "../../engine/protocol";
 import { Console } from "../console/Console";
-import { Listing, Paragraphs, ReplyView } from "../console/Replies";
+import { CueLine, Listing, Paragraphs } from "../console/Replies";
 import { Session } from "../console/Session";
 import { type Side, Split } from "../Split";
 import { Terminal } from "../Terminal";
@@ -56,8 +56,10 @@ export function Lesson({ lesson: { name, summary }, number, sequel }: LessonProp
     return () => engines.lesson.stop();
   }, [session, name, number]);
 
-  const [answer] = useState(() => new Store(recall<string | null>(`draft/${key}/answer`, null)));
-  useEffect(() => answer.watch(() => remember(`draft/${key}/answer`, answer.value)), [answer, key]);
+  const answerKey = `${session.draftKey}/answer`;
+  const [answer] = useState(() => new Store(recall<string | null>(answerKey, null)));
+  useEffect(() => answer.watch(() => remember(answerKey, answer.value)), [answer, answerKey]);
+  useEffect(() => watchOtherTabs(answerKey, () => (answer.value = recall(answerKey, null))), [answer, answerKey]);
 
   const original = opened instanceof Object ? opened.program : null;
   const pages = opened instanceof Object ? opened.page.pages : 0;
@@ -109,7 +111,7 @@ export function Lesson({ lesson: { name, summary }, number, sequel }: LessonProp
       {number < pages ? "Next page" : sequel ? "Next lesson" : "Finish"} ▸
     </button>
   );
-  const firstCue = <ReplyView reply={{ kind: "cue", data: cue, text: "" }} submit={send} />;
+  const firstCue = <CueLine cue={cue} submit={send} />;
   return (
     <Split titles={["Lesson", "Try it"]} side={side} choose={setSide}>
       <>
@@ -137,7 +139,7 @@ export function Lesson({ lesson: { name, summary }, number, sequel }: LessonProp
           <button onClick={() => session.clear()}>Start again</button>
           {next}
         </div>
-        <Console session={session} draftKey={`draft/${key}`} submit={send}>
+        <Console session={session} submit={send}>
           {firstCue}
         </Console>
       </>

@@ -8,9 +8,15 @@ interface ProblemsProps {
   /** Whether Python may run, and the outcome that is shown is from before that. */
   isStartingPython: boolean;
   force: (position: number, forced: string) => void;
+  clearInputs: () => void;
 }
 
-export function Problems({ progress: { shown, problem, isStopped, retry }, isStartingPython, force }: ProblemsProps) {
+export function Problems({
+  progress: { shown, problem, isStopped, retry },
+  isStartingPython,
+  force,
+  clearInputs,
+}: ProblemsProps) {
   const { refusal, warnings } = shown?.outcome ?? {};
   // A pipeline ends at Python that may not run yet, but the page has already said why.
   const isForPython =
@@ -46,6 +52,15 @@ export function Problems({ progress: { shown, problem, isStopped, retry }, isSta
           </p>
           <Terminal text={text} />
         </div>
+      );
+    }
+    // An example's inputs outlive its text when a program is typed over it.
+    if (shown?.outcome.report.versions[0]?.noRun?.includes("has no such")) {
+      return (
+        <p class="banner">
+          <span>The inputs name something that this program lacks, so it was not run.</span>
+          <button onClick={clearInputs}>Clear the inputs</button>
+        </p>
       );
     }
     return (

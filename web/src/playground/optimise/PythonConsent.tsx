@@ -1,10 +1,11 @@
 // No Python is loaded or run until the visitor asks, and a link's Python is asked about each time that it is opened.
 import { useState } from "preact/hooks";
 
+import { visit } from "../../common/hooks";
 import { Store } from "../../common/store";
 import { builtInFiles } from "../../engine/examples";
 import type { Files } from "../../engine/protocol";
-import { textsNamedIn } from "../work/files";
+import { freshName, plainName, saveFile, textsNamedIn } from "../work/files";
 import type { Work } from "../work/works";
 
 /** Whether the visitor has asked for their own scripts to be run, since the page was loaded. */
@@ -23,8 +24,16 @@ export function usePythonConsent(work: Work): [isAllowed: boolean, allow: () => 
   return [isAllowed, allow];
 }
 
+/** A link's script stays with its work, so the visitor edits a copy among their own files. */
+function editCopy(name: string, text: string): void {
+  const copy = freshName(plainName(name));
+  saveFile(copy, text);
+  visit(`pass/${encodeURIComponent(copy)}`);
+}
+
 export function PythonConsent({ work, files, allow }: { work: Work; files: Files; allow: () => void }) {
-  const scripts = Object.entries(textsNamedIn(work.passes.join(), { ...builtInFiles, ...files }));
+  // Every file of a link is listed, since a script may import one that the pipeline does not name.
+  const scripts = Object.entries({ ...textsNamedIn(work.passes.join(), { ...builtInFiles, ...files }), ...work.files });
   return (
     <div class="consent">
       <p class="banner">
@@ -40,6 +49,11 @@ export function PythonConsent({ work, files, allow }: { work: Work; files: Files
       {scripts.map(([name, text]) => (
         <details>
           <summary>Read {name}</summary>
+          {!isOwn(work) && name.endsWith(".py") && (
+            <p class="toolbar">
+              <button onClick={() => editCopy(name, text)}>Edit a copy</button>
+            </p>
+          )}
           <pre>{text}</pre>
         </details>
       ))}

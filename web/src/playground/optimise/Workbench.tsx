@@ -119,6 +119,7 @@ export function Workbench({ open: { address, work }, change, place }: WorkbenchP
           progress={progress}
           isStartingPython={mayRunPython && !shown?.request.mayRunPython}
           force={(position, forced) => extend(work.passes.with(position, forced))}
+          clearInputs={() => change({ flags: "" })}
         />
       </>
     </Split>

@@ -40,15 +40,22 @@ function FailureView({
   failure: Failure;
   isShrinking: boolean;
 }) {
+  // No program is to blame for a script that fails on an empty one, as it does with a syntax error.
+  if (work?.text.trim() === "") {
+    return (
+      <>
+        <h3 class="different">✗ {HEADLINES[trial.grade]}, even on an empty program</h3>
+        <Terminal text={trial.shrunk?.symptom ?? trial.problem} />
+      </>
+    );
+  }
   return (
     <>
       <h3 class="different">✗ {HEADLINES[trial.grade]}</h3>
       <Quiet
         text={`Found on \`${subject}\`${work ? ", and shrunk to this:" : isShrinking ? ". Shrinking it…" : "."}`}
       />
-      {work &&
-        outcome &&
-        (outcome.refusal ? <Listing text={work.text || "// an empty program"} /> : <PassDiff outcome={outcome} />)}
+      {work && outcome && (outcome.refusal ? <Listing text={work.text} /> : <PassDiff outcome={outcome} />)}
       <Terminal text={trial.shrunk?.symptom ?? trial.problem} />
       {work?.flags && <Quiet text={`The input that shows it: \`${work.flags}\``} />}
       {work && (

@@ -33,6 +33,7 @@ export async function restoreFiles(): Promise<void> {
 }
 
 export function saveFile(name: string, contents: string | Blob): void {
+  if (typeof contents === "string" && ownFiles.value[name] instanceof Blob) deleteFile(name);
   ownFiles.value = { ...ownFiles.value, [name]: contents };
   remember(FOLDER + name, typeof contents === "string" ? contents : null);
   if (contents instanceof Blob) set(BLOB_FOLDER + name, contents).catch(() => (hasFailedToSave.value = true));

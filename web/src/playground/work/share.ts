@@ -1,6 +1,7 @@
 // A work as the text of a link: JSON, gzipped, in base 64. The gzip's checksum tells if the link has been cut short.
 import { compressed, decompressed, fromBase64, toBase64 } from "../../common/bytes";
 import { builtInFiles } from "../../engine/examples";
+import type { Files } from "../../engine/protocol";
 import { ownFiles, plainName, textsNamedIn } from "./files";
 import type { Work } from "./works";
 
@@ -10,9 +11,20 @@ export const CUT_SHORT =
   "This link is cut short or damaged, so it cannot be opened. Some mail and chat programs break long links: " +
   "ask for it again, or for the file. Your own work is as you left it.";
 
-/** The link also holds the scripts and rules that the pipeline names. */
+/** The scripts and rules that these passes name, and the modules that those import. */
+function filesFor(passes: string[], all: Files): Record<string, string> {
+  // A loop over a map also visits what is added meanwhile.
+  const needed = new Map(Object.entries(textsNamedIn(passes.join(), all)));
+  for (const text of needed.values()) {
+    const imports = text.match(/^\s*(from|import) .*/gm)?.join(" ") ?? "";
+    const modules = textsNamedIn(imports.replace(/\w+/g, "$&.py"), all);
+    for (const [name, module] of Object.entries(modules)) needed.set(name, module);
+  }
+  return Object.fromEntries(needed);
+}
+
 export async function linkTo({ name, text, passes, flags, files }: Work): Promise<string> {
-  const named = textsNamedIn(passes.join(), { ...builtInFiles, ...ownFiles.value, ...files });
+  const named = filesFor(passes, { ...builtInFiles, ...ownFiles.value, ...files });
   const data = toBase64(await compressed(JSON.stringify({ name, text, passes, flags, files: named })));
   return `${location.href.replace(/#.*/, "")}#share/${data.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }

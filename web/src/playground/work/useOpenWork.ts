@@ -4,7 +4,7 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
 import { visit } from "../../common/hooks";
-import { Store } from "../../common/store";
+import { Store, watchOtherTabs } from "../../common/store";
 import { exampleWork, FIRST_EXAMPLE } from "./gallery";
 import { CUT_SHORT, workIn } from "./share";
 import { newId, savedWork, savedWorks, saveWork, type Work } from "./works";
@@ -55,12 +55,10 @@ export function useOpenWork(address: string): [OpenWork | string | null, (change
   useEffect(() => {
     if (!open) return;
     lastOpened.value = open.work;
-    function follow({ key }: StorageEvent) {
-      const saved = open && key?.endsWith(open.address) ? savedWork(open.address.slice("work/".length)) : null;
-      if (open && saved) setOpen({ ...open, work: saved.work });
-    }
-    addEventListener("storage", follow);
-    return () => removeEventListener("storage", follow);
+    return watchOtherTabs(open.address, () => {
+      const saved = savedWork(open.address.slice("work/".length));
+      if (saved) setOpen({ ...open, work: saved.work });
+    });
   }, [open]);
 
   function change(changes: Partial<Work>) {

@@ -85,7 +85,16 @@ export function Drawing({ graph, round, zoom, links }: DrawingProps) {
 
   const chosenNode = placed?.graph.nodes.findIndex(({ spans }) => chosen && overlaps(chosen, spans)) ?? -1;
   useLayoutEffect(() => {
-    if (pane.current) scrollToNode(pane.current, Math.max(0, chosenNode));
+    const element = pane.current;
+    if (!element) return;
+    // The node is sought again when a hidden pane is shown, or a phone is turned.
+    let width = 0;
+    const watcher = new ResizeObserver(() => {
+      if (element.offsetWidth !== width) scrollToNode(element, Math.max(0, chosenNode));
+      width = element.offsetWidth;
+    });
+    watcher.observe(element);
+    return () => watcher.disconnect();
   }, [placed, chosenNode]);
 
   if (!placed)
