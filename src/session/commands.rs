@@ -55,7 +55,7 @@ const fn command(
 pub const COMMANDS: &[Command] = &[
     command("load FILE", "start from a file", Completion::Path, |session, path, _| session.load(&session.as_path(path))),
     command("reload", "read that file again", Completion::None, |session, _, _| session.reload()),
-    command("edit [N]", "change the program, or version N, in $EDITOR", Completion::Other, |session, number, _| session.edit(number)),
+    command("edit [N]", "change the program, or version N, in an editor", Completion::Other, |session, number, _| session.edit(number)),
     command("save FILE", "write the program", Completion::Path, |session, path, _| session.save(&session.as_path(path))),
     command("script FILE", "write the inputs so far, for `irlang replay`", Completion::Path, |session, path, _| session.save_script(&session.as_path(path))),
     command("reset", "start an empty session", Completion::None, |session, _, _| session.reset()),

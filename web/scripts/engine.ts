@@ -6,6 +6,8 @@ import { join, resolve } from "node:path";
 import { GENERATED, ROOT } from "./paths";
 
 const TARGET = "wasm32-unknown-unknown";
+/** `--quick` builds in half the time an engine that is too large to publish. */
+const [PROFILE, PROFILE_FOLDER] = process.argv.includes("--quick") ? ["dev", "debug"] : ["web", "web"];
 const OUTPUT = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 const TOOL = join(OUTPUT, "bindgen");
 
@@ -40,6 +42,6 @@ async function buildBindgen(): Promise<string> {
 const library = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", "web"];
 const [bindgen] = await Promise.all([
   buildBindgen(),
-  cargo("rustc", "--locked", ...library, "--target", TARGET, "--profile", "web"),
+  cargo("rustc", "--locked", ...library, "--target", TARGET, "--profile", PROFILE),
 ]);
-execFileSync(bindgen, [join(OUTPUT, TARGET, "web/irlang.wasm"), GENERATED], { stdio: "inherit" });
+execFileSync(bindgen, [join(OUTPUT, TARGET, PROFILE_FOLDER, "irlang.wasm"), GENERATED], { stdio: "inherit" });

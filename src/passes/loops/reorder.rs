@@ -54,7 +54,8 @@ fn run(job: &mut Job) -> Outcome {
     let carriers = check(job, &nest, |directions| order.iter().map(|&depth| directions[depth]).collect())?;
     let (span, names) = (nest.loops[0].span, [outer, inner].map(|var| job.ir()[var].name.clone()));
     nest.rebuild(job, &order, &carriers)?;
-    job.done(format!("`{}` is now inside `{}`", names[0], names[1]), span, "no dependence is reversed");
+    let label = if job.force { "this loop has moved in" } else { "no dependence is reversed" };
+    job.done(format!("`{}` is now inside `{}`", names[0], names[1]), span, label);
     Ok(())
 }
 

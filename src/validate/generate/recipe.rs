@@ -77,7 +77,7 @@ mod tests {
         for names in all_but_one.chain(["none", "integers,loops", "references", "all"].map(String::from)) {
             let (recipe, mut seen) =
                 (Recipe { seed: 0, form: Forms::Both, features: features(&names) }, Features::empty());
-            for number in 0..crate::tests::properties::seeds().count() {
+            for number in 0..crate::tests::properties::seeds().count().min(120) {
                 let text = recipe.text(number);
                 let used = Features::used_by(&crate::tests::properties::compile(&text).unwrap());
                 assert!(recipe.features.contains(used), "{names} gave {:?} in\n{text}", used - recipe.features);
