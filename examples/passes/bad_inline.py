@@ -39,11 +39,11 @@ def inline(function: Function) -> None:
     # A `var` may change before the use, and an `attr` needs its name to stay.
     pinned = {each.name for each in walk(function, Assign)} | {each.name for each in walk(function, Attr)}
     for body in bodies(function):
-        for index in reversed(range(len(body))):
-            match body[index]:
-                case Let(_, Binary(_, Name() | Const(), Name() | Const())) as let if not names(let) & pinned:
-                    inline_into(body[index + 1 :], let)
-                    del body[index]
+        for statement in list(body):
+            match statement:
+                case Let(_, Binary(_, Name() | Const(), Name() | Const())) if not names(statement) & pinned:
+                    inline_into(body[body.index(statement) + 1 :], statement)
+                    body.remove(statement)
 
 
 if __name__ == "__main__":
