@@ -27,7 +27,7 @@ pub fn read_bytes(host: &dyn Host, path: &Path, limit: u64) -> Result<Option<Vec
 
 fn read_up_to(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
-    stream.take(limit + 1).read_to_end(&mut bytes)?;
+    stream.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 

@@ -29,7 +29,9 @@ for (const name of ["accumulate.hir", "quicksort.hir", "vectors.hir", "blur.stmt
     await button(page, "Download").click();
     expect(await downloaded(button(page, /\.opt\.hir$/))).toBe(irlang(["opt", ...args]).stdout);
     // A report holds every diff, remark, counter, verdict and graph.
-    const ours = dataIn(await downloaded(button(page, /\.html$/)));
+    const html = await downloaded(button(page, /\.html$/));
+    expect(html.includes(checkoutFile("src/report/page/bundle/viewer.js"))).toBe(true);
+    const ours = dataIn(html);
     const theirs = dataIn(irlang(["report", ...args, "-o", "-"]).stdout);
     const parting = theirs.findIndex((line, position) => line !== ours[position]);
     expect(ours.slice(parting, parting + 5)).toEqual(theirs.slice(parting, parting + 5));
