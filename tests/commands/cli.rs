@@ -285,3 +285,11 @@ fn a_report_does_not_say_where_its_files_are() {
         assert!(!page.contains("secret") && !page.contains(".tmp"), "{name}");
     }
 }
+
+#[test]
+fn a_forced_reorder_does_not_claim_to_be_safe() {
+    let scratch = Scratch::new();
+    let nest = "func main(a: int32[8, 8]) { for (y, 1, 7) { for (x, 0, 7) { a[x, y] = a[x + 1, y - 1] } } }";
+    let said = scratch.expect(0, &["opt", scratch.write("p.hir", nest), "-p", "reorder(y, x, force)", "--why"]).stderr;
+    assert!(said.contains("forced") && !said.contains("no dependence is reversed"), "{said}");
+}
