@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::engine::{self, Counters, Executable, Limits};
 use crate::host::Host;
 use crate::passes::{Options, Pipeline};
+use crate::report::uncoloured;
 use crate::{ir, load, report};
 
 #[cfg(feature = "cli")]
@@ -148,7 +149,7 @@ pub struct Error {
 
 impl Error {
     fn new(errors: &[Diagnostic], sources: &Sources) -> Error {
-        Error { text: anstream::adapter::strip_str(&report::errors(errors, sources)).to_string() }
+        Error { text: uncoloured(&report::errors(errors, sources)) }
     }
 }
 

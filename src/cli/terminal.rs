@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::destination::Destination;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::report::uncoloured;
 
 /// Standard output. When its reader has left, as `head` does, the rest is not wanted, and that is no error.
 pub struct Output {
@@ -30,7 +31,7 @@ impl Output {
 
     /// Writes text that may have colour codes.
     pub fn styled(&mut self, text: &str) -> Result<(), Diagnostic> {
-        if self.has_colour() { self.plain(text) } else { self.plain(&anstream::adapter::strip_str(text).to_string()) }
+        if self.has_colour() { self.plain(text) } else { self.plain(&uncoloured(text)) }
     }
 
     pub fn plain(&mut self, text: &str) -> Result<(), Diagnostic> {

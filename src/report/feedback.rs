@@ -9,6 +9,7 @@ use crate::grading::failures::{CASE_FILES, Exhibit, Failure};
 use crate::grading::score::Score;
 use crate::grading::{Marked, Outcome, Trial};
 use crate::host::shell::shell_word;
+use crate::report::uncoloured;
 
 /// Plain text, with no colour.
 pub fn page(assignment: &Assignment, marked: &Marked) -> String {
@@ -20,7 +21,7 @@ pub fn page(assignment: &Assignment, marked: &Marked) -> String {
         Outcome::Unmarked(reason) => format!("It has no score, through no fault of its own: {reason}.\n"),
     };
     let text = format!("{FEEDBACK_MARK} on {}\n{}\n\n{body}", marked.name, assignment.title);
-    anstream::adapter::strip_str(&text).to_string()
+    uncoloured(&text)
 }
 
 fn results(assignment: &Assignment, trial: &Trial) -> String {

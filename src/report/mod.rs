@@ -25,6 +25,11 @@ use crate::compare::{RemarkCounts, RemarkList};
 use crate::diagnostic::{Diagnostic, Located, Sources, words};
 use crate::limits;
 
+/// The text without its colour codes.
+pub fn uncoloured(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
 pub fn errors(errors: &[Diagnostic], sources: &Sources) -> String {
     located_errors(&Located::all(errors, sources))
 }

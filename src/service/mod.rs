@@ -24,7 +24,7 @@ use crate::host::{Host, MemoryHost};
 use crate::ir::{Program, Scalar};
 use crate::passes::{Options, Pipeline, Remark};
 use crate::report::figure::Figure;
-use crate::report::{self, verdict};
+use crate::report::{self, uncoloured, verdict};
 use crate::validate::equivalence::{Check, Conclusion, Effort, Verdict};
 use crate::validate::prove::Settings;
 use crate::views::{self, Shown, Style};
@@ -180,10 +180,6 @@ fn decoded(base64: &str) -> Result<Vec<u8>, Diagnostic> {
     BASE64_STANDARD
         .decode(base64)
         .map_err(|error| Diagnostic::error(Code::Input, format!("a file is damaged: {error}")))
-}
-
-fn uncoloured(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string()
 }
 
 /// The line, cut into unchanged and changed words in turn.

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use super::family::{Family, Usage};
 use crate::host::{Finished, Process, Termination};
 use crate::limits;
+use crate::report::uncoloured;
 
 /// The longest wait between two looks at the child.
 const LONGEST_NAP: Duration = Duration::from_millis(10);
@@ -151,7 +152,7 @@ fn take_log(file: &mut File) -> io::Result<String> {
 
 /// What a command wrote, without the control characters that a terminal would obey.
 pub fn readable(bytes: &[u8]) -> String {
-    anstream::adapter::strip_str(&String::from_utf8_lossy(bytes)).to_string().replace('\r', "").trim_end().into()
+    uncoloured(&String::from_utf8_lossy(bytes)).replace('\r', "").trim_end().into()
 }
 
 /// The last bytes of a file, and whether there are more before them.

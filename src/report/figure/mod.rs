@@ -25,27 +25,27 @@ text { font: 15px monospace; fill: #112; dominant-baseline: central; paint-order
 
 #[derive(Default)]
 pub struct Figure {
-    pub title: String,
-    pub blocks: Vec<FigureBlock>,
+    title: String,
+    blocks: Vec<FigureBlock>,
     /// An SVG path for each edge.
-    pub arrows: Vec<String>,
-    pub labels: Vec<FigureLabel>,
+    arrows: Vec<String>,
+    labels: Vec<FigureLabel>,
     /// Whether any box has had some of its text cut.
     pub is_abridged: bool,
     /// The least and the greatest coordinates.
     bounds: Option<[Point; 2]>,
 }
 
-pub struct FigureBlock {
-    pub corner: Point,
-    pub size: Point,
-    pub lines: Vec<FigureLabel>,
-    pub is_dashed: bool,
+struct FigureBlock {
+    corner: Point,
+    size: Point,
+    lines: Vec<FigureLabel>,
+    is_dashed: bool,
 }
 
-pub struct FigureLabel {
-    pub at: Point,
-    pub text: String,
+struct FigureLabel {
+    at: Point,
+    text: String,
 }
 
 fn size_of_text(characters: usize, lines: usize) -> Point {
@@ -106,7 +106,7 @@ impl Figure {
     }
 
     /// Its left, top, width and height.
-    pub fn frame(&self) -> [i64; 4] {
+    fn frame(&self) -> [i64; 4] {
         let [least, greatest] = self.bounds.unwrap_or([Point::zero(); 2]);
         let (corner, size) = (least.sub(Point::splat(PADDING)), greatest.sub(least).add(Point::splat(2.0 * PADDING)));
         [corner.x, corner.y, size.x, size.y].map(|length| length.round() as i64)

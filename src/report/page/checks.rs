@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{ReportRequest, ReportStep, ReportedVersion};
 use crate::host::shell::shell_word;
+use crate::report::uncoloured;
 use crate::report::verdict;
 use crate::validate::equivalence::{Check, Effort, Verdict};
 use crate::validate::input::Input;
@@ -70,7 +71,7 @@ pub fn check(
     }
     match check.run().0 {
         Verdict::Different(found) => {
-            let parting = anstream::adapter::strip_str(&found.parting.render()).to_string();
+            let parting = uncoloured(&found.parting.render());
             let (commands, flags) = reproduction(request, &found.replays, positions);
             StepCheck {
                 kind: Badge::Different,

@@ -14,6 +14,7 @@ use crate::diagnostic::{Code, render, words};
 use crate::engine::{Argument, Executable, Limits, Run};
 use crate::ir::{FuncId, Function, Program, print};
 use crate::limits;
+use crate::report::uncoloured;
 use crate::validate::samples::Sampler;
 
 /// How much of what a run prints is shown.
@@ -140,7 +141,7 @@ impl<'a> Meter<'a> {
                 (_, true) => format!("on sample inputs the run stops ({error}); give it inputs of your own"),
                 (_, false) => format!("the run stops ({error})"),
             };
-            let error = anstream::adapter::strip_str(&render(error, self.request.sources)).to_string();
+            let error = uncoloured(&render(error, self.request.sources));
             return Err(NoRun { reason, output: printed.text() + &error });
         }
         let counters = run.counters;
