@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::engine::{self, Counters, Executable, Limits};
+use crate::halide::Hints;
 use crate::host::Host;
 use crate::passes::{Options, Pipeline};
 use crate::report::uncoloured;
@@ -36,7 +37,7 @@ impl Program {
 
     /// Reads and checks a file: `.hir`, a Halide `.stmt`, or the JSON form. The path `-` is standard input.
     pub fn load(path: impl AsRef<Path>) -> Result<Program, Error> {
-        Program::read(|sources| Ok(load::file(&host(), path.as_ref(), &Default::default(), sources)?.program))
+        Program::read(|sources| Ok(load::file(&host(), path.as_ref(), Hints::default().alone(), sources)?.program))
     }
 
     fn read(read: impl FnOnce(&mut Sources) -> Result<ir::Program, Vec<Diagnostic>>) -> Result<Program, Error> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::destination::Kind;
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::halide::{self, Hints};
+use crate::halide::{self, Given, Hints};
 use crate::host::Host;
 use crate::ir::Program;
 use crate::{check, files, json};
@@ -26,22 +26,25 @@ pub struct Loaded {
 }
 
 /// Reads and checks the file, or standard input for `-`. Its text joins `sources`.
-pub fn file(host: &dyn Host, path: &Path, hints: &Hints, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
+pub fn file(host: &dyn Host, path: &Path, given: Given, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
     let name = if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() };
-    text(&name, files::read_text(host, path)?, hints, sources)
+    text(&name, files::read_text(host, path)?, given, sources)
 }
 
-pub fn text(name: &str, text: String, hints: &Hints, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
+pub fn text(name: &str, text: String, given: Given, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
     let form = form_of(name, &text);
+    // A log that was copied from a terminal has Halide's colour codes.
+    let is_coloured = form == Kind::HalideDump && text.contains('\x1b');
+    let text = if is_coloured { anstream::adapter::strip_str(&text).to_string() } else { text };
     let source = sources.add(name, text)?;
     let (program, warnings) = match form {
         Kind::Json => (json::read_file(&source)?, vec![]),
-        Kind::HalideDump => halide::import(&source, hints)?,
+        Kind::HalideDump => halide::import(&source, given)?,
         _ => (check::compile(&source)?, vec![]),
     };
     Ok(Loaded { program, form, warnings })
 }
 
 pub fn from_text(name: &str, source: String, sources: &mut Sources) -> Result<Program, Vec<Diagnostic>> {
-    Ok(text(name, source, &Hints::default(), sources)?.program)
+    Ok(text(name, source, Hints::default().alone(), sources)?.program)
 }

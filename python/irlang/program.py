@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -105,9 +105,24 @@ def parse(text: str) -> Program:
     return _loaded(engine.ask("parse", name="<text>", text=text))
 
 
-def load(path: str | os.PathLike[str], types: Mapping[str, str] | None = None) -> Program:
-    """Reads and checks a file. `types` has the element types of buffers that a Halide dump leaves open."""
-    return _loaded(engine.ask("load", name=os.fspath(path), bytes=running.file_bytes(path), types=dict(types or {})))
+def load(
+    path: str | os.PathLike[str],
+    types: Mapping[str, str] | None = None,
+    *,
+    mins: Mapping[str, Sequence[int]] | None = None,
+    loop_bounds: str | None = None,
+    constants: str | os.PathLike[str] | None = None,
+    stage: str | int | None = None,
+) -> Program:
+    """Reads and checks a file. The other arguments are for a Halide dump, and mean what the flags of those names do."""
+    flags = [("type", f"{name}={element}") for name, element in (types or {}).items()]
+    flags += [("min", f"{name}={','.join(map(str, first))}") for name, first in (mins or {}).items()]
+    for flag, value in [("loop-bounds", loop_bounds), ("constants", constants), ("stage", stage)]:
+        if value is not None:
+            flags.append((flag, str(value)))
+    paths = [path] if constants is None or constants == "printed" else [path, constants]
+    files = {os.fspath(each): running.file_bytes(each) for each in paths}
+    return _loaded(engine.ask("load", name=os.fspath(path), files=files, flags=flags))
 
 
 def _loaded(answer: json_form.Json) -> Program:

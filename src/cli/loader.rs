@@ -7,28 +7,34 @@ use super::system::System;
 use super::terminal::inform;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::engine::Inputs;
-use crate::halide::{Hints, LoopBounds};
+use crate::halide::{Given, Hints};
 use crate::host::shell::shell_word;
 use crate::ir::Program;
 use crate::load::{self, Loaded};
 use crate::report;
 
 impl DumpArgs {
-    pub fn loop_bounds(&self) -> Option<LoopBounds> {
-        self.loop_bounds.map(|form| if form == LoopForm::Max { LoopBounds::Max } else { LoopBounds::Extent })
+    /// Each flag that was given, without its dashes, and its value.
+    fn given(&self) -> Vec<(&str, String)> {
+        let mut given: Vec<_> =
+            self.types.iter().map(|(name, element)| ("type", format!("{name}={element}"))).collect();
+        given.extend(self.mins.iter().map(|min| ("min", min.clone())));
+        let form_name = |form| if form == LoopForm::Max { "max" } else { "extent" };
+        given.extend(self.loop_bounds.map(|form| ("loop-bounds", form_name(form).into())));
+        given.extend(self.constants.clone().map(|source| ("constants", source)));
+        given.extend(self.stage.clone().map(|stage| ("stage", stage)));
+        given
+    }
+
+    pub fn hints(&self) -> Result<Hints, Diagnostic> {
+        let mut hints = Hints::default();
+        self.given().iter().try_for_each(|(flag, value)| hints.set(&System, flag, value))?;
+        Ok(hints)
     }
 
     /// The flags as they were given, each after a space.
     pub fn flags(&self) -> String {
-        let mut text = String::new();
-        for (name, element) in &self.types {
-            text += &format!(" --type {}", shell_word(&format!("{name}={element}")));
-        }
-        text + match self.loop_bounds {
-            None => "",
-            Some(LoopForm::Extent) => " --loop-bounds extent",
-            Some(LoopForm::Max) => " --loop-bounds max",
-        }
+        Hints::command_line(&self.given())
     }
 
     /// The command that runs a file as it is loaded here, up to its inputs.
@@ -38,9 +44,8 @@ impl DumpArgs {
 
     /// A type that no flag gives is taken from the file that `inputs` has for the buffer.
     pub fn load_for(&self, path: &Path, inputs: &Inputs, sources: &mut Sources) -> Result<Loaded, Vec<Diagnostic>> {
-        let given = |name: &str| self.types.iter().rfind(|pair| pair.0 == name).map(|pair| pair.1);
-        let element = |name: &str| given(name).or_else(|| inputs.element_in_file(&System, name));
-        let loaded = load::file(&System, path, &Hints { loop_bounds: self.loop_bounds(), element: &element }, sources)?;
+        let given = Given { hints: &self.hints()?, element_in_file: &|name| inputs.element_in_file(&System, name) };
+        let loaded = load::file(&System, path, given, sources)?;
         inform(&report::errors(&loaded.warnings, sources));
         Ok(loaded)
     }

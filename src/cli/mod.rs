@@ -57,12 +57,12 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &mut Output) -> Status {
     match command {
-        Command::Repl { file, limits } => Repl::new(limits.into(), dumps, output).start(file.as_deref()),
-        Command::Learn { lesson: Some(name), limits } => Repl::new(limits.into(), dumps, output).learn(&name),
+        Command::Repl { file, limits } => Repl::new(limits.into(), dumps.hints()?, output).start(file.as_deref()),
+        Command::Learn { lesson: Some(name), limits } => Repl::new(limits.into(), dumps.hints()?, output).learn(&name),
         Command::Learn { lesson: None, .. } => {
             Ok(output.plain(&report::manual::lessons(&lesson::list(), "irlang learn"))?)
         }
-        Command::Replay { script, limits } => Repl::new(limits.into(), dumps, output).replay(&script),
+        Command::Replay { script, limits } => Repl::new(limits.into(), dumps.hints()?, output).replay(&script),
         Command::Run(args) => run::run(args, dumps, sources, output),
         Command::Opt(args) => optimise::opt(args, dumps, sources, output),
         Command::Check { files, message_format } => text::check(&files, message_format, dumps, output),

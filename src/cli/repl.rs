@@ -9,7 +9,6 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::Status;
-use super::args::DumpArgs;
 use super::drafts::{self, Drafts};
 use super::editor::{self, Assistant};
 use super::playback::Playback;
@@ -20,6 +19,7 @@ use super::terminal::{Output, inform};
 use crate::diagnostic::{Code, Diagnostic, Sources, render};
 use crate::engine::Limits;
 use crate::files;
+use crate::halide::Hints;
 use crate::session::{self, Reply, Session, draw};
 
 const LINES_AT_ONCE: usize = 200;
@@ -33,8 +33,8 @@ pub struct Repl<'a> {
 }
 
 impl<'a> Repl<'a> {
-    pub fn new(limits: Limits, dumps: &DumpArgs, output: &'a mut Output) -> Repl<'a> {
-        let mut session = Session::new(Rc::new(System), limits, dumps.types.clone(), dumps.loop_bounds());
+    pub fn new(limits: Limits, hints: Hints, output: &'a mut Output) -> Repl<'a> {
+        let mut session = Session::new(Rc::new(System), limits, hints);
         session.is_interactive = io::stdin().is_terminal();
         session.script = Some("-".into());
         Repl { session, output, drafts: Drafts::default(), has_failed: false, has_quit: false }

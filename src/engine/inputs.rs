@@ -96,8 +96,12 @@ impl Inputs {
         Destination::new(host, path, formats::kind_of(path)?, &Vec::from_iter(self.paths()))
     }
 
-    /// An argument for each parameter of `function`.
+    /// An argument for each parameter of `function`, for a run whose results the user will rely on.
     pub fn bind(&self, host: &dyn Host, function: &Function) -> Result<Vec<Argument>, Diagnostic> {
+        function.check_certain().map_err(|error| match self.notation {
+            Notation::Command => error.note("in the REPL, write `:set FLAG VALUE` for such a flag, and `:load` again"),
+            _ => error,
+        })?;
         Ok(self.bind_all(host, function, false)?.0)
     }
 

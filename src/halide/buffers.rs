@@ -1,24 +1,26 @@
-//! Buffers, their loads and stores, and the signature that they make.
+//! The pipeline's buffers and scalar arguments, and the signature that they make.
 
-use super::{Lowered, Lowering, Value, malformed, spelling, unsupported};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use std::ops::{Index, IndexMut};
+
+use super::{Hints, Lowered, Lowering, Value, malformed, spelling};
+use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::*;
-use crate::syntax::tree::{self, ExprKind};
 
 pub struct Buffer<'a> {
     pub name: &'a str,
-    span: Span,
+    pub span: Span,
     pub element: Option<Scalar>,
     pub rank: usize,
     pub is_output: bool,
-    /// It is declared at its first access, which may be what shows its type.
+    /// The coordinates of its first element, each a literal or a name. Those that are missing are 0.
+    pub mins: Vec<ExprId>,
     var: Option<VarId>,
     extents: Vec<VarId>,
 }
 
 impl<'a> Buffer<'a> {
     pub fn named(name: &'a str, span: Span) -> Buffer<'a> {
-        Buffer { name, span, element: None, rank: 0, is_output: false, var: None, extents: vec![] }
+        Buffer { name, span, element: None, rank: 0, is_output: false, mins: vec![], var: None, extents: vec![] }
     }
 }
 
@@ -28,122 +30,86 @@ pub struct Buffers<'a> {
     parameters: usize,
 }
 
+impl<'a> Index<usize> for Buffers<'a> {
+    type Output = Buffer<'a>;
+
+    fn index(&self, buffer: usize) -> &Buffer<'a> {
+        &self.all[buffer]
+    }
+}
+
+impl IndexMut<usize> for Buffers<'_> {
+    fn index_mut(&mut self, buffer: usize) -> &mut Self::Output {
+        &mut self.all[buffer]
+    }
+}
+
 impl<'a> Buffers<'a> {
     pub fn new(all: Vec<Buffer<'a>>) -> Buffers<'a> {
         Buffers { parameters: all.len(), all }
     }
 
-    /// The parameter that `NAME.buffer` describes.
-    pub fn described_by(&self, descriptor: &str) -> Option<usize> {
-        self.all[..self.parameters].iter().position(|buffer| descriptor.strip_suffix(".buffer") == Some(buffer.name))
+    pub fn parameter(&self, name: &str) -> Option<usize> {
+        self.all[..self.parameters].iter().position(|buffer| buffer.name == name)
     }
 
-    /// The type of a reference to a buffer, and its rank, if anything has shown its elements yet.
-    pub fn shape(&self, ir: &Arena, buffer: usize) -> Option<(Type, VarKind)> {
-        match self.all[buffer] {
-            Buffer { var: Some(var), .. } => Some((ir[var].ty, ir[var].kind)),
-            Buffer { element, rank, .. } => {
-                Some((Type::of(element?).reference(), VarKind::Buffer { rank: rank as u16 }))
-            }
-        }
-    }
-
-    pub fn allocated(&mut self, var: VarId) -> Value<'a> {
-        self.all.push(Buffer { var: Some(var), ..Buffer::named("", Span::NONE) });
+    pub fn allocated(&mut self, var: VarId, mins: Vec<ExprId>) -> Value<'a> {
+        self.all.push(Buffer { var: Some(var), rank: mins.len(), mins, ..Buffer::named("", Span::NONE) });
         Value::Pointer(self.all.len() - 1)
+    }
+
+    /// Moves the buffers that `--min` names. Gives a warning for each name that is no buffer's.
+    pub fn place(&mut self, ir: &mut Arena, hints: &Hints) -> Lowered<Vec<Diagnostic>> {
+        let (parameters, mut warnings) = (&mut self.all[..self.parameters], Vec::new());
+        for (name, mins) in &hints.mins {
+            let is_meant = |buffer: &&mut Buffer| buffer.name == name || *spelling(buffer.name) == **name;
+            let Some(buffer) = parameters.iter_mut().find(is_meant) else {
+                let warning =
+                    Diagnostic::remark(format!("warning: `--min` names `{name}`, which this dump does not have"));
+                warnings.push(warning.maybe_help(words::did_you_mean(name, parameters.iter().map(|it| it.name))));
+                continue;
+            };
+            if mins.len() > buffer.rank {
+                let (numbers, dimensions) =
+                    (words::count(mins.len(), "number"), words::count(buffer.rank, "dimension"));
+                return Err(Diagnostic::error(
+                    Code::Input,
+                    format!("`--min` gives {numbers}, but `{name}` has {dimensions}"),
+                ));
+            }
+            buffer.mins = mins.iter().map(|&min| ir.integer(Type::INT32, min.into(), buffer.span)).collect();
+        }
+        Ok(warnings)
     }
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn extents(&mut self, buffer: usize) -> &[VarId] {
-        let Buffer { name, span, rank, extents, .. } = &mut self.buffers.all[buffer];
+        let Buffer { name, span, rank, extents, .. } = &mut self.buffers[buffer];
         for dimension in extents.len()..*rank {
-            extents.push(self.ir.declare(format!("{name}.extent.{dimension}"), Type::INT32, VarKind::Param, *span));
+            let name = spelling(&format!("{name}.extent.{dimension}"));
+            extents.push(self.ir.declare(name, Type::INT32, VarKind::Param, *span));
         }
         extents
     }
 
-    /// `seen` is the type of a value that is being stored, or the stated type of a load.
-    pub(super) fn buffer_var(&mut self, buffer: usize, seen: Option<Scalar>, at: Span) -> Lowered<VarId> {
-        let Buffer { name, span, element, rank, var, .. } = &mut self.buffers.all[buffer];
-        if let Some(var) = var {
-            return Ok(*var);
+    pub(super) fn min(&mut self, buffer: usize, dimension: usize, span: Span) -> ExprId {
+        match self.buffers[buffer].mins.get(dimension) {
+            Some(&min) => self.ir.at(min, span),
+            None => self.ir.zero(Type::INT32, span),
         }
-        let Some(element) = element.or_else(|| (self.hints.element)(name)).or(seen) else {
-            return Err(Diagnostic::error(
-                Code::BadDump,
-                format!("the dump does not give the element type of `{name}`"),
-            )
-            .label(at, "it is needed here")
-            .help(format!("pass `--type {name}=uint8` or another type, or a file with `--in {name}=FILE`")));
-        };
-        let kind = VarKind::Buffer { rank: *rank as u16 };
-        Ok(*var.insert(self.ir.declare(spelling(name), Type::of(element).reference(), kind, *span)))
     }
 
-    /// The buffer and the index of `name[index]`.
-    fn element_of(&mut self, access: tree::ExprId) -> Lowered<(usize, ExprId)> {
-        let span = self.tree[access].span;
-        if let ExprKind::Index(list) = self.tree[access].kind
-            && let (name, &[index]) = self.tree.split(list)
-            && let Some(&Value::Pointer(buffer)) = self.state.scope.get(self.text(name)).and_then(|all| all.last())
-        {
-            return Ok((buffer, self.number(index)?));
-        }
-        Err(malformed(span, "this is not an element of a buffer that the dump defines"))
-    }
-
-    pub(super) fn load(&mut self, load: tree::ExprId, stated: Option<Type>) -> Lowered<ExprId> {
-        let (access, predicate) = match self.tree[load].kind {
-            ExprKind::Predicated(access, predicate) => (access, Some(predicate)),
-            _ => (load, None),
-        };
-        let span = self.tree[load].span;
-        let (buffer, index) = self.element_of(access)?;
-        let buffer = self.buffer_var(buffer, stated.map(|ty| ty.scalar), span)?;
-        let predicate = predicate.map(|predicate| self.number(predicate)).transpose()?;
-        let value = self.ir.load(buffer, &[index], predicate, span);
-        // Halide keeps a bool as a byte.
-        let ty = self.ir[value].ty;
-        self.retyped(value, stated.map_or(if ty.is_bool() { Scalar::U8 } else { ty.scalar }, |ty| ty.scalar))
-    }
-
-    pub(super) fn store(
-        &mut self,
-        predicate: Option<tree::ExprId>,
-        access: tree::ExprId,
-        value: tree::ExprId,
-    ) -> Lowered<StmtKind> {
-        let target = self.tree[access].span;
-        let predicate = predicate.map(|predicate| self.number(predicate)).transpose()?;
-        let (buffer, index) = self.element_of(access)?;
-        let value = self.number(value)?;
-        self.buffers.all[buffer].is_output = true;
-        let buffer = self.buffer_var(buffer, Some(self.ir[value].ty.scalar), target)?;
-        let is_spread =
-            matches!(self.ir.view(index), (Op::Ramp, &[_, by]) if self.ir.as_const(by).is_some_and(|by| by != 0));
-        if self.state.in_atomic && self.ir[index].ty.is_vector() && !is_spread {
-            return Err(unsupported::refusal("an atomic vector update whose lanes may collide", target));
-        }
-        let value = self.retyped(value, self.ir[buffer].ty.scalar)?;
-        Ok(StmtKind::Store(Store { predicate, buffer, indices: [index][..].into(), value, target }))
-    }
-
-    /// The same bytes as another type.
-    fn retyped(&mut self, value: ExprId, scalar: Scalar) -> Lowered<ExprId> {
-        let Expr { ty, span, .. } = self.ir[value];
-        match Type::of(scalar).with_lanes(ty.lanes) {
-            to if to == ty => Ok(value),
-            to if to.scalar.bytes() != ty.scalar.bytes() => {
-                Err(unsupported::refusal(&format!("one buffer for both {} and {scalar}", ty.scalar), span))
-            }
-            to if to.is_bool() || ty.is_bool() => self.convert(to, value, span),
-            to => Ok(self.ir.add(Op::Reinterpret, &[value], to, span)),
-        }
+    pub(super) fn buffer_var(&mut self, buffer: usize) -> VarId {
+        let Buffer { name, span, element, rank, var, .. } = &mut self.buffers[buffer];
+        *var.get_or_insert_with(|| {
+            let ty = Type::of(element.expect("the types are settled before lowering")).reference();
+            self.ir.declare(spelling(name), ty, VarKind::Buffer { rank: *rank as u16 }, *span)
+        })
     }
 
     /// A name that nothing binds is a scalar argument.
-    pub(super) fn argument(&mut self, name: Span, ty: Type) -> Lowered<VarId> {
+    pub(super) fn argument(&mut self, name: Span, stated: Option<Type>) -> Lowered<VarId> {
         let text = self.source.slice(name);
         if let Some(&(_, var)) = self.state.scalars.iter().find(|scalar| scalar.0 == text) {
             return Ok(var);
@@ -152,25 +118,30 @@ impl<'a> Lowering<'a> {
         if !self.arguments.as_ref().is_none_or(is_declared) || self.state.scalars.len() >= crate::limits::LIST_LENGTH {
             return Err(malformed(name, format!("`{text}` is not defined, and is not an argument")));
         }
+        let ty = stated.unwrap_or(Type::of(self.types.of(text)));
         let var = self.ir.declare(spelling(text), ty, VarKind::Param, name);
         self.state.scalars.push((text, var));
         Ok(var)
     }
 
-    /// In the dump's own order if it has one, and otherwise inputs, scalars and outputs.
-    pub(super) fn signature(&mut self) -> Lowered<Vec<Param>> {
+    /// In the dump's own order if it has one, and otherwise inputs, the scalars that are used, and outputs.
+    pub(super) fn signature(&mut self, is_used: &PerVar<bool>) -> Vec<Param> {
         let mut params = Vec::new();
         for buffer in 0..self.buffers.parameters {
-            let var = self.buffer_var(buffer, None, self.buffers.all[buffer].span)?;
+            let var = self.buffer_var(buffer);
             let shape = Some(self.extents(buffer).iter().copied().map(Extent::Binds).collect());
-            let Buffer { name, is_output, .. } = self.buffers.all[buffer];
+            let Buffer { name, is_output, .. } = self.buffers[buffer];
             params.push((name, Param { var, default: None, shape, is_out: is_output }));
         }
         let scalar = |var, default| Param { var, default, shape: None, is_out: false };
-        params.extend(self.state.scalars.iter().map(|&(name, var)| (name, scalar(var, None))));
+        for &(name, var) in &self.state.scalars {
+            // An early stage of a log has free names that only its dead `let`s use.
+            let is_needless = self.arguments.is_none() && !is_used[var];
+            params.push((name, scalar(var, is_needless.then(|| self.ir.zero(self.ir[var].ty, self.ir[var].span)))));
+        }
         let Some(arguments) = &self.arguments else {
             params.sort_by_key(|(_, param)| (param.is_out, param.shape.is_none()));
-            return Ok(params.into_iter().map(|(_, param)| param).collect());
+            return params.into_iter().map(|(_, param)| param).collect();
         };
         for &argument in arguments {
             let name = self.source.slice(argument);
@@ -182,6 +153,6 @@ impl<'a> Lowering<'a> {
             }
         }
         params.sort_by_key(|param| arguments.iter().position(|&argument| self.source.slice(argument) == param.0));
-        Ok(params.into_iter().map(|(_, param)| param).collect())
+        params.into_iter().map(|(_, param)| param).collect()
     }
 }

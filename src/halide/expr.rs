@@ -1,7 +1,9 @@
 //! Expressions. What the buffers' known minima and strides make trivial is folded as it is built.
 
+use super::inference::literal_type;
+use super::survey::Field;
 use super::{Lowered, Lowering, Value, malformed, spelling};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::ir::BinaryOp::*;
 use crate::ir::walk::deeper;
 use crate::ir::*;
@@ -10,20 +12,30 @@ use crate::syntax::tree::{self, ExprKind};
 
 impl<'a> Lowering<'a> {
     pub(super) fn number(&mut self, expr: tree::ExprId) -> Lowered<ExprId> {
-        match self.value(expr, None)? {
+        let value = self.value(expr, None)?;
+        self.as_number(value, expr)
+    }
+
+    pub(super) fn as_number(&self, value: Value, expr: tree::ExprId) -> Lowered<ExprId> {
+        match value {
             Value::Number(number) => Ok(number),
             _ => Err(malformed(self.tree[expr].span, "a number is needed here, and this is a pointer or a string")),
         }
     }
 
-    /// `stated` is the type in brackets before it.
+    /// `stated` is the type in brackets before it. Arithmetic on an address gives [`Value::Nothing`].
     pub(super) fn value(&mut self, expr: tree::ExprId, stated: Option<Type>) -> Lowered<Value<'a>> {
         let tree::Expr { kind, span } = self.tree[expr];
         deeper(|| {
             Ok(Value::Number(match kind {
                 ExprKind::Parens(inner) => return self.value(inner, stated),
-                ExprKind::Stated(ty, inner) => return self.value(inner, Some(ty)),
+                ExprKind::Stated(ty, inner) => return self.stated(ty, inner, span),
                 ExprKind::Name => return self.name(span, stated),
+                ExprKind::Call(list)
+                    if self.buffer_named(self.text(self.tree.split(list).0)).is_some() && self.is_unflattened =>
+                {
+                    self.load(expr, stated)?
+                }
                 ExprKind::Call(list) => return self.call(list, stated, span),
                 ExprKind::Let(binding, body) => return self.let_in(self.tree.bindings[binding as usize], body),
                 ExprKind::Literal(Literal::String) => {
@@ -34,21 +46,27 @@ impl<'a> Lowering<'a> {
                 ExprKind::Negative(number) => self.literal(number, "-", stated, span)?,
                 ExprKind::Index(_) | ExprKind::Predicated(..) => self.load(expr, stated)?,
                 ExprKind::Unary(op, operand) => self.unary(op, operand, span)?,
-                ExprKind::Binary(op, a, b) => {
-                    let (a, b) = (self.number(a)?, self.number(b)?);
-                    self.binary(op, a, b, span)?
-                }
-                ExprKind::Convert(ty, operand) => {
-                    let operand = self.number(operand)?;
-                    self.convert(ty, operand, span)?
-                }
-                ExprKind::Reinterpret(ty, operand) => {
-                    let operand = self.number(operand)?;
-                    if self.ir[operand].ty == ty { operand } else { self.ir.add(Op::Reinterpret, &[operand], ty, span) }
-                }
+                ExprKind::Binary(op, a, b) => match (self.value(a, None)?, self.value(b, None)?) {
+                    (Value::Number(a), Value::Number(b)) => self.binary(op, a, b, span)?,
+                    _ => return Ok(Value::Nothing),
+                },
+                ExprKind::Convert(ty, operand) => match self.value(operand, None)? {
+                    Value::Number(operand) => self.convert(ty, operand, span)?,
+                    _ => return Ok(Value::Nothing),
+                },
+                ExprKind::Reinterpret(ty, operand) => return self.reinterpreted(operand, Some(ty), span),
                 ExprKind::New(..) | ExprKind::Phi(_) => return Err(malformed(span, "Halide does not print this")),
             }))
         })
+    }
+
+    fn stated(&mut self, ty: Type, inner: tree::ExprId, span: Span) -> Lowered<Value<'a>> {
+        match self.value(inner, Some(ty))? {
+            Value::Number(number) if self.ir[number].ty != ty => {
+                Err(malformed(span, format!("this is marked as {ty}, but is {}", self.ir[number].ty)))
+            }
+            value => Ok(value),
+        }
     }
 
     fn name(&mut self, span: Span, stated: Option<Type>) -> Lowered<Value<'a>> {
@@ -56,11 +74,18 @@ impl<'a> Lowering<'a> {
         Ok(match self.state.scope.get(name).and_then(|meanings| meanings.last()) {
             Some(&Value::Number(leaf)) => Value::Number(self.ir.at(leaf, span)),
             Some(other) => other.clone(),
-            None if name == "__user_context" => Value::Nothing,
+            None if name == "__user_context" || name.ends_with(".buffer") => Value::Nothing,
+            // A paste, or an early stage of a log, uses the parts of a buffer without unpacking them.
+            None if let Some(buffer) = self.buffers.parameter(name) => Value::Pointer(buffer),
+            None if let Some(field) = Field::named(name).filter(|_| self.arguments.is_none())
+                && let Some(buffer) = self.buffers.parameter(field.buffer) =>
+            {
+                self.field(buffer, field.name, field.dimension, span)?
+            }
             // Each is taken once, so that closures can neither recurse nor multiply.
             None if let Some(closure) = self.closures.remove(name) => Value::Function(closure),
             None => {
-                let var = self.argument(span, stated.unwrap_or(Type::INT32))?;
+                let var = self.argument(span, stated)?;
                 Value::Number(self.ir.read(var, span))
             }
         })
@@ -98,12 +123,7 @@ impl<'a> Lowering<'a> {
 
     fn literal(&mut self, literal: tree::ExprId, sign: &str, stated: Option<Type>, span: Span) -> Lowered<ExprId> {
         let digits = self.text(literal);
-        let own = match self.tree[literal].kind {
-            ExprKind::Literal(Literal::Float32) => Scalar::F32,
-            ExprKind::Literal(Literal::Float) => Scalar::F64,
-            ExprKind::Literal(Literal::True | Literal::False) => Scalar::Bool,
-            _ => Scalar::I32,
-        };
+        let own = if let ExprKind::Literal(kind) = self.tree[literal].kind { literal_type(kind) } else { Scalar::I32 };
         let ty = stated.unwrap_or(Type::of(own));
         // The sign of `-128_i8` arrives as an operator, so the digits alone are one too large.
         let negated = || {
@@ -112,15 +132,12 @@ impl<'a> Lowering<'a> {
                 .filter(|_| self.source.text[self.source.range(span).end..].starts_with('_'))
         };
         let bits = ty.scalar.read(&format!("{sign}{digits}")).or_else(negated);
-        let bits = bits.ok_or_else(|| malformed(span, format!("this is not a value of type {ty}")))?;
-        if own.is_float() && has_lost_digits(digits) && self.state.warned_of.insert(digits) {
-            let warning =
-                Diagnostic::remark(format!("warning: `{digits}` may have lost digits, so results may differ"));
-            self.state.warnings.push(
-                warning
-                    .label(span, "Halide prints only six decimals")
-                    .help("write the constant's full value here, or make it a parameter of the pipeline"),
-            );
+        let mut bits = bits.ok_or_else(|| malformed(span, format!("this is not a value of type {ty}")))?;
+        if own.is_float()
+            && ty.is_float()
+            && let Some(value) = self.literals.improved(digits, own, span)
+        {
+            bits = ty.scalar.float_bits(if sign.is_empty() { value } else { -value });
         }
         Ok(self.ir.constant(ty, bits, span))
     }
@@ -179,12 +196,4 @@ impl<'a> Lowering<'a> {
             }
         })
     }
-}
-
-/// Whether fewer than six significant digits are left, and the literal does not look like a round number.
-fn has_lost_digits(literal: &str) -> bool {
-    let digits = literal.trim_end_matches('f');
-    let Some(value) = digits.parse::<f64>().ok().filter(|_| digits.len() == "0.000000".len()) else { return false };
-    let is_round = (value * 64.0).fract() == 0.0 || digits.ends_with("00") && value >= 0.001;
-    value < 0.1 && !is_round
 }

@@ -1,6 +1,6 @@
 //! What an editor needs of a dump, even of one that cannot be imported: its tokens, and the types of its names.
 
-use super::{Hints, LoopBounds, Lowered, Lowering, Value, prepare, tokens};
+use super::{Hints, LoopBounds, Lowered, Lowering, Value, tokens};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{Text, Var, VarKind};
 use crate::syntax::tree::{self, StmtKind};
@@ -14,24 +14,28 @@ pub fn tokens(source: &Source, is_whole: bool) -> Vec<Spanned> {
 /// program, this has the names that stand for a literal or for another name.
 pub fn variables(source: &Source, tokens: &[Spanned], hints: &Hints) -> Vec<Var> {
     let tree = syntax::recover_tokens(source, tokens);
-    let Ok((mut lowering, pipeline)) = prepare(source, &tree, hints) else { return vec![] };
-    lowering.definitions = Some(vec![]);
     // No type depends on the form of the loops.
-    lowering.loop_bounds.get_or_insert(LoopBounds::Extent);
-    let _ = lowering.block(pipeline.body);
+    let Ok(mut lowering) = Lowering::new(source, &tree, hints.alone(), LoopBounds::Extent) else { return vec![] };
+    lowering.definitions = Some(vec![]);
+    let _ = lowering.block(lowering.pipeline.body);
+    let mut definitions = Vec::new();
+    for (span, value) in lowering.definitions.take().into_iter().flatten() {
+        let (ty, kind) = match value {
+            Value::Number(number) => (lowering.ir[number].ty, VarKind::Let),
+            Value::Pointer(buffer) if !lowering.types.is_guessed(lowering.buffers[buffer].name) => {
+                let var = lowering.buffer_var(buffer);
+                (lowering.ir[var].ty, lowering.ir[var].kind)
+            }
+            _ => continue,
+        };
+        definitions.push(Var { name: Text::from(source.slice(span)), ty, kind, span });
+    }
 
     let ir = &lowering.ir;
     let mut variables: Vec<Var> = lowering.state.scalars.iter().map(|scalar| ir[scalar.1].clone()).collect();
     variables
         .extend(ir.vars().iter().filter(|var| matches!(var.kind, VarKind::Loop | VarKind::Buffer { .. })).cloned());
-    for (span, value) in lowering.definitions.iter().flatten() {
-        let shape = match *value {
-            Value::Number(number) => Some((ir[number].ty, VarKind::Let)),
-            Value::Pointer(buffer) => lowering.buffers.shape(ir, buffer),
-            _ => None,
-        };
-        variables.extend(shape.map(|(ty, kind)| Var { name: Text::from(source.slice(*span)), ty, kind, span: *span }));
-    }
+    variables.extend(definitions);
     variables
 }
 

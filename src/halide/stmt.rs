@@ -1,18 +1,10 @@
 //! Statements.
 
-use super::{LoopBounds, Lowered, Lowering, Value, malformed, spelling, unsupported};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use super::{LoopBounds, Lowered, Lowering, Value, malformed, spelling};
+use crate::check::DEVICES;
+use crate::diagnostic::Span;
 use crate::ir::*;
 use crate::syntax::tree::{self, ExprKind};
-
-/// A `Stack` buffer that may be live.
-pub struct Stacked {
-    buffer: VarId,
-    /// The loops and branches around its allocation.
-    depth: usize,
-    /// A `free` that has to wait for the buffers above this one.
-    postponed: Option<Span>,
-}
 
 impl<'a> Lowering<'a> {
     pub(super) fn block(&mut self, statements: &'a [tree::Stmt]) -> Lowered<Block> {
@@ -38,10 +30,6 @@ impl<'a> Lowering<'a> {
         block
     }
 
-    fn push(&mut self, kind: StmtKind, span: Span) {
-        self.state.out.push(Stmt::new(kind, span));
-    }
-
     fn stmt(&mut self, stmt: &'a tree::Stmt) -> Lowered<()> {
         let span = stmt.span;
         let header = |body: &tree::Block| Span::new(span.start, body.span.start.max(span.start + 1) - 1);
@@ -52,8 +40,7 @@ impl<'a> Lowering<'a> {
                     .for_each(|(var, value)| self.push(StmtKind::Let { var, value }, span));
             }
             &tree::StmtKind::Assign { predicate, target, value } => {
-                let store = self.store(predicate, target, value)?;
-                self.push(store, span);
+                self.store(predicate, target, value)?.into_iter().for_each(|store| self.push(store, span));
             }
             tree::StmtKind::Allocate { name, element, .. } if element.span.start == element.span.end => {
                 // Only a mutex array has pointers for elements.
@@ -62,13 +49,22 @@ impl<'a> Lowering<'a> {
             tree::StmtKind::Allocate { name, element, extents, memory, condition } => {
                 self.allocate(*name, element.ty, extents, *memory, *condition, span)?;
             }
-            tree::StmtKind::Free(name) => self.free(*name, span)?,
-            tree::StmtKind::For { kind, var, min, extent, body, .. } => {
+            tree::StmtKind::Free(name) => self.free(*name, span),
+            tree::StmtKind::For { kind, device, var, min, extent, body } => {
+                self.state.first_printed_bound.get_or_insert(self.tree[*extent].span);
                 let min = self.number(*min)?;
                 let extent = self.extent(min, *extent)?;
-                self.scoped(|this| this.for_loop(*kind, *var, [min, extent], body, header(body)))?;
+                let mut each = self.scoped(|this| this.for_loop(*kind, *var, [min, extent], body, header(body)))?;
+                each.device = device.map(|it| self.source.slice(it)).filter(|it| DEVICES.contains(it)).map(Text::from);
+                self.state.printed_loops.insert(each.var);
+                self.push(StmtKind::For(each), header(body));
             }
             tree::StmtKind::If { arms, otherwise } => self.branches(arms, otherwise.as_ref(), header(&arms[0].1))?,
+            &tree::StmtKind::Block(Some(tree::Annotation::Attr { target, key, value }), ref body)
+                if let ExprKind::Call(bounds) = self.tree[key].kind =>
+            {
+                self.realize(target, self.tree.split(bounds).1, value, body, header(body))?;
+            }
             tree::StmtKind::Block(annotation, body) => self.annotated(annotation.as_ref(), body, header(body))?,
             tree::StmtKind::Expr(expr) => self.effect(*expr, span)?,
             _ => return Err(malformed(span, "Halide does not print this")),
@@ -82,10 +78,13 @@ impl<'a> Lowering<'a> {
             && let (function, &[condition, error]) = self.tree.split(list)
             && self.text(function) == "assert"
         {
-            let condition = if self.is_boilerplate(error) { return Ok(()) } else { self.number(condition)? };
-            if self.ir.as_const(condition) != Some(1) {
-                let message = self.message(error).into();
-                self.push(StmtKind::Assert { condition, message }, span);
+            // What is asserted of an address or a descriptor holds for every buffer that irlang makes.
+            if !self.is_boilerplate(error)
+                && let Value::Number(test) = self.value(condition, None)?
+                && self.ir.as_const(test) != Some(1)
+            {
+                let message = self.message(error, condition).into();
+                self.push(StmtKind::Assert { condition: test, message }, span);
             }
         } else if let Value::Number(value) = self.value(expr, None)? {
             let var = self.ir.declare("unused", self.ir[value].ty, VarKind::Let, span);
@@ -143,19 +142,16 @@ impl<'a> Lowering<'a> {
     fn extent(&mut self, min: ExprId, written: tree::ExprId) -> Lowered<ExprId> {
         let (bound, span) = (self.number(written)?, self.tree[written].span);
         match (self.loop_bounds, self.ir.view(bound)) {
-            (Some(LoopBounds::Extent), _) => Ok(bound),
-            (Some(LoopBounds::Max), (Op::Binary(BinaryOp::Add), &[end, by])) if self.ir.as_integer(by) == Some(-1) => {
+            (LoopBounds::Extent, _) => Ok(bound),
+            (LoopBounds::Max, (Op::Binary(BinaryOp::Add), &[end, by])) if self.ir.as_integer(by) == Some(-1) => {
                 let min = self.ir.duplicate(min);
                 self.binary(BinaryOp::Sub, end, min, span)
             }
-            (Some(LoopBounds::Max), _) => {
+            (LoopBounds::Max, _) => {
                 let (min, one) = (self.ir.duplicate(min), self.ir.integer(Type::INT32, 1, span));
                 let steps = self.binary(BinaryOp::Sub, bound, min, span)?;
                 self.binary(BinaryOp::Add, steps, one, span)
             }
-            (None, _) => Err(Diagnostic::error(Code::BadDump, "the dump does not show which form its loops have")
-                .label(span, "this is a count up to Halide 21, and the last value after it")
-                .help("pass `--loop-bounds extent` or `--loop-bounds max`")),
         }
     }
 
@@ -166,7 +162,7 @@ impl<'a> Lowering<'a> {
         [min, extent]: [ExprId; 2],
         body: &'a tree::Block,
         span: Span,
-    ) -> Lowered<()> {
+    ) -> Lowered<Loop> {
         let var = self.ir.declare(spelling(self.source.slice(name)), Type::INT32, VarKind::Loop, name);
         let (read, atomics_before) = (self.ir.read(var, name), self.state.atomics_seen);
         self.bind(self.source.slice(name), Value::Number(read));
@@ -176,8 +172,7 @@ impl<'a> Lowering<'a> {
         let body = self.nested(body)?;
         // Atomic updates make iterations depend on each other.
         let kind = if self.state.atomics_seen > atomics_before { LoopKind::Serial } else { kind };
-        self.push(StmtKind::For(Loop { kind, device: None, var, min, extent, body }), span);
-        Ok(())
+        Ok(Loop { kind, device: None, var, min, extent, body })
     }
 
     /// `halide_do_par_for`, which takes an extent in every version.
@@ -193,60 +188,11 @@ impl<'a> Lowering<'a> {
             return Err(malformed(span, "this does not name a loop body of the dump"));
         };
         let [_, var, members] = &params[..] else { return Err(malformed(span, "a loop body has three parameters")) };
-        self.scoped(|this| {
+        let each = self.scoped(|this| {
             this.bind(this.source.slice(members.name), closure);
             this.for_loop(LoopKind::Parallel, var.name, bounds, body, span)
-        })
-    }
-
-    fn allocate(
-        &mut self,
-        name: Span,
-        element: Type,
-        extents: &[tree::ExprId],
-        memory: Option<Span>,
-        condition: Option<tree::ExprId>,
-        span: Span,
-    ) -> Lowered<()> {
-        let known = |place: Span| {
-            let word = self.source.slice(place);
-            let memory = [Memory::Heap, Memory::Stack, Memory::Register].into_iter().find(|kind| kind.name() == word);
-            memory.ok_or_else(|| unsupported::refusal(&format!("`{word}` memory"), place))
-        };
-        let memory = memory.map(known).transpose()?;
-        if element.is_vector() || extents.len() > crate::limits::LIST_LENGTH {
-            return Err(malformed(span, "a buffer must hold scalars, and have a sensible number of dimensions"));
-        }
-        let extents: Exprs = extents.iter().map(|&extent| self.number(extent)).collect::<Lowered<_>>()?;
-        let condition = condition.map(|condition| self.number(condition)).transpose()?;
-        let kind = VarKind::Buffer { rank: extents.len() as u16 };
-        let buffer = self.ir.declare(spelling(self.source.slice(name)), element.reference(), kind, name);
-        let pointer = self.buffers.allocated(buffer);
-        self.bind(self.source.slice(name), pointer);
-        if memory == Some(Memory::Stack) {
-            self.state.stack.push(Stacked { buffer, depth: self.state.depth, postponed: None });
-        }
-        self.push(StmtKind::Allocate(Allocate { buffer, extents, memory, condition }), span);
+        })?;
+        self.push(StmtKind::For(each), span);
         Ok(())
-    }
-
-    /// Halide frees `Stack` buffers in any order. One that is not on top waits, if need be for the end of its block.
-    fn free(&mut self, name: tree::ExprId, span: Span) -> Lowered<()> {
-        let Value::Pointer(buffer) = self.value(name, None)? else { return Ok(()) };
-        let (buffer, depth) = (self.buffer_var(buffer, None, span)?, self.state.depth);
-        match self.state.stack.iter_mut().rfind(|stacked| stacked.buffer == buffer) {
-            Some(stacked) => stacked.postponed = (stacked.depth == depth).then_some(span),
-            None => self.push(StmtKind::Free(buffer), span),
-        }
-        Ok(())
-    }
-
-    fn free_postponed(&mut self) {
-        let depth = self.state.depth;
-        while let Some(Stacked { buffer, postponed: Some(span), .. }) =
-            self.state.stack.pop_if(|top| top.postponed.is_some() && top.depth == depth)
-        {
-            self.push(StmtKind::Free(buffer), span);
-        }
     }
 }

@@ -3,8 +3,11 @@
 use crate::ir::walk::deeper;
 use crate::ir::*;
 
-pub fn remove_unused(ir: &Arena, body: &mut Block) {
-    sweep(ir, body, &mut PerVar::default());
+/// Says which names are still read.
+pub fn remove_unused(ir: &Arena, body: &mut Block) -> PerVar<bool> {
+    let mut is_used = PerVar::default();
+    sweep(ir, body, &mut is_used);
+    is_used
 }
 
 /// Backwards, so that every use is seen before its `let`.

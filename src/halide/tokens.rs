@@ -1,23 +1,21 @@
 //! Respells a dump, a line at a time, as tokens that the grammar of .hir accepts. They keep their places in the dump.
 
-use super::{Lowered, malformed};
-use crate::diagnostic::{Code, Diagnostic, Source, Span, words::grouped};
+use super::words::{lex, suffixed};
+use super::{Lowered, malformed, unsupported};
+use crate::diagnostic::{Source, Span};
 use crate::ir::Scalar;
 use crate::limits;
-use crate::syntax::token::{Literal, Token, Token::*, tokens};
+use crate::syntax::token::{Literal, Token, Token::*};
 use crate::syntax::{Spanned, too_deep};
 
-/// Whether the function with this name is the body of a parallel loop.
-pub fn is_internal(source: &Source, name: Span) -> bool {
-    source.slice(source.line_span(source.line_of(name.start))).trim_start().starts_with("internal")
-}
+const TRUE: Token = Literal(Literal::True);
 
-/// The digits and the type of a literal such as `3_u8`.
-pub fn suffixed(word: &str) -> Option<(&str, Scalar)> {
-    let (digits, suffix) = word.split_once('_').filter(|(digits, _)| digits.parse::<u64>().is_ok())?;
-    let kind = if suffix.starts_with('u') { "uint" } else { "int" };
-    Some((digits, Scalar::named(&format!("{kind}{}", suffix.strip_prefix(['u', 'i'])?))?))
-}
+/// The first words of lines that do not bear on what a pipeline computes.
+const IGNORED: [&str; 4] = ["module", "Target", "custom_delete", "prefetch"];
+/// The first words of blocks that only group their statements.
+const PLAIN_BLOCKS: [&str; 3] = ["streaming_store", "streaming_loads", "hoisted_storage"];
+/// What the custom allocators call that serve only threads and devices.
+const NEEDLESS_ALLOCATORS: [&str; 2] = ["halide_mutex_array_create", "_halide_buffer_get_host"];
 
 pub fn respell(source: &Source) -> Lowered<Vec<Spanned>> {
     let mut writer = Writer::new(source);
@@ -49,20 +47,6 @@ fn lines(tokens: &[Spanned]) -> impl Iterator<Item = &[Spanned]> {
     tokens.split(|token| token.1 == Newline).filter(|line| !line.is_empty())
 }
 
-fn lex(source: &Source) -> Lowered<Vec<Spanned>> {
-    let spanned = |(token, range)| {
-        let span = source.span(range);
-        (span.start, token, span.end)
-    };
-    let mut rest = tokens(&source.text).filter(|(token, _)| *token != Comment).map(spanned);
-    let all: Vec<Spanned> = rest.by_ref().take(limits::DUMP_TOKENS).collect();
-    if let Some((start, _, end)) = rest.next() {
-        let message = format!("the dump has more tokens than the limit of {}", grouped(limits::DUMP_TOKENS as u64));
-        return Err(Diagnostic::error(Code::Limit, message).label(Span::new(start, end), "too long from here on"));
-    }
-    Ok(all)
-}
-
 struct Writer<'a> {
     source: &'a Source,
     out: Vec<Spanned>,
@@ -78,7 +62,7 @@ impl<'a> Writer<'a> {
         Writer { source, out: vec![], open: vec![], in_predicate: false, blocks: 0 }
     }
 
-    fn word(&self, token: Spanned) -> &str {
+    fn word(&self, token: Spanned) -> &'a str {
         self.source.slice(Span::new(token.0, token.2))
     }
 
@@ -95,31 +79,29 @@ impl<'a> Writer<'a> {
     fn line(&mut self, line: &[Spanned]) -> Lowered<()> {
         let (first, last) = (line[0], line[line.len() - 1]);
         let span = Span::new(first.0, last.2);
+        let text = self.source.slice(span);
         self.blocks = (self.blocks + usize::from(last.1 == OpenBrace)).saturating_sub((first.1 == CloseBrace).into());
         if self.blocks > limits::BLOCK_DEPTH {
             return Err(too_deep("blocks", limits::BLOCK_DEPTH, span));
         }
-        // A word that starts a statement is followed by a space, and a buffer of that name by `[`.
-        let is_keyword = line.get(1).is_some_and(|second| second.0 > first.2);
+        // A word that starts a statement is followed by a space or opens a block. A buffer of that name does neither.
+        let is_keyword = line.get(1).is_some_and(|second| second.0 > first.2 || last.1 == OpenBrace);
         match (if is_keyword { self.word(first) } else { "" }, line) {
-            ("module" | "custom_delete", _) => return Ok(()),
-            ("custom_new", _) if self.source.slice(span).contains("halide_mutex_array_create") => return Ok(()),
-            ("custom_new", _) => return Err(super::unsupported::refusal("a custom allocator", span)),
-            ("streaming_store" | "streaming_loads", [.., (_, OpenBrace, _)]) => self.push(OpenBrace, last),
-            ("atomic", [_, _, buffer, .., (_, OpenBrace, _)]) => {
+            // The fence around a paste.
+            _ if text.starts_with("```") => return Ok(()),
+            (word, _) if IGNORED.contains(&word) => return Ok(()),
+            ("custom_new", _) if NEEDLESS_ALLOCATORS.iter().any(|call| text.contains(call)) => return Ok(()),
+            ("custom_new", _) => return Err(unsupported::refusal("a custom allocator", span)),
+            (word, [.., (_, OpenBrace, _)]) if PLAIN_BLOCKS.contains(&word) => self.push(OpenBrace, last),
+            ("produce" | "consume", [_, (_, OpenBrace, _)]) => self.push(OpenBrace, last),
+            ("atomic", [.., (_, OpenBrace, _)]) => {
                 self.push(Attr, first);
-                self.invent(&[OpenParen]);
-                self.push(Name, *buffer);
-                self.invent(&[Comma, Literal(Literal::True), Comma, Literal(Literal::True), CloseParen, OpenBrace]);
+                self.invent(&[OpenParen, Name, Comma, TRUE, Comma, TRUE, CloseParen, OpenBrace]);
             }
-            ("internal" | "external" | "external_plus_metadata" | "external_plus_argv", [_, func, name, rest @ ..]) => {
-                self.push(func.1, *func);
-                self.push(Name, *name);
-                for &token in rest {
-                    let is_parameter = !matches!(token.1, OpenParen | CloseParen | Comma | OpenBrace);
-                    self.push(if is_parameter { Name } else { token.1 }, token);
-                    self.invent(if is_parameter { &[Colon, Type(Scalar::I32)] } else { &[] });
-                }
+            ("realize", [_, name, rest @ .., (_, OpenBrace, _)]) => self.realization(first, *name, rest)?,
+            (_, [_, func @ (_, Func, _), name, rest @ .., (_, OpenBrace, _)]) if first.1 != Produce => {
+                self.signature(*func, *name, rest);
+                self.push(OpenBrace, last);
             }
             _ => self.statement(line, is_keyword)?,
         }
@@ -128,6 +110,39 @@ impl<'a> Writer<'a> {
             self.end_predicate();
             self.invent(&[End]);
         }
+        Ok(())
+    }
+
+    /// A dump gives no types here, but the grammar needs some.
+    fn signature(&mut self, func: Spanned, name: Spanned, parameters: &[Spanned]) {
+        self.out.push(func);
+        self.push(Name, name);
+        for &token in parameters {
+            let is_parameter = !matches!(token.1, OpenParen | CloseParen | Comma);
+            self.push(if is_parameter { Name } else { token.1 }, token);
+            self.invent(if is_parameter { &[Colon, Type(Scalar::I32)] } else { &[] });
+        }
+    }
+
+    /// `realize f([min, extent], ...) in Stack if c {` becomes `attr (f, realize(min, extent, ...), c) {`.
+    fn realization(&mut self, keyword: Spanned, name: Spanned, rest: &[Spanned]) -> Lowered<()> {
+        let bounds_end = rest.iter().position(|token| token.1 == If).unwrap_or(rest.len());
+        let (bounds, condition) = match rest.split_at(bounds_end) {
+            ([bounds @ .., (_, In, _), (_, Name, _)], condition) | (bounds, condition) => (bounds, condition),
+        };
+        self.push(Attr, keyword);
+        self.invent(&[OpenParen]);
+        self.push(Name, name);
+        self.invent(&[Comma, Name]);
+        // Nothing is loaded with square brackets while there is a `realize`, so all of them are around bounds.
+        let is_kept = |token: &Spanned| !matches!(token.1, OpenBracket | CloseBracket);
+        self.statement(&bounds.iter().copied().filter(is_kept).collect::<Vec<_>>(), false)?;
+        self.invent(&[Comma]);
+        match condition {
+            [] => self.invent(&[TRUE]),
+            [_, condition @ ..] => self.statement(condition, false)?,
+        }
+        self.invent(&[CloseParen, OpenBrace]);
         Ok(())
     }
 
@@ -144,17 +159,25 @@ impl<'a> Writer<'a> {
             match token.1 {
                 OpenParen if !follows_operand && let Some(length) = self.pointer_type(after) => {
                     rest = &after[length..];
-                    let is_needed = previous == Less && rest.first().is_some_and(|next| next.1 == Greater)
-                        || is_allocation && previous == OpenBracket;
-                    self.invent(if is_needed { &[Type(Scalar::U64)] } else { &[] });
-                }
-                OpenParen | OpenBracket => {
-                    self.open.push((self.out.len(), std::mem::take(&mut self.in_predicate)));
-                    self.out.push(*token);
-                    if self.open.len() > limits::EXPRESSION_DEPTH {
-                        return Err(too_deep("brackets", limits::EXPRESSION_DEPTH, Span::new(token.0, token.2)));
+                    match rest {
+                        [(_, Comma, _), others @ ..] => rest = others,
+                        [(_, Greater, _), ..] if previous == Less => self.invent(&[Type(Scalar::U64)]),
+                        _ if is_allocation && previous == OpenBracket => self.invent(&[Type(Scalar::U64)]),
+                        _ => {}
                     }
                 }
+                // `reinterpret(T, e)`
+                Reinterpret
+                    if let [open @ (_, OpenParen, _), ty @ (_, Type(_), _), (_, Comma, _), others @ ..] = after =>
+                {
+                    self.out.extend([*token, (open.0, Less, open.2), *ty]);
+                    self.invent(&[Greater]);
+                    self.open_bracket((ty.2, OpenParen, ty.2))?;
+                    rest = others;
+                }
+                Reinterpret if after.first().is_none_or(|next| next.1 != Less) => self.push(Name, *token),
+                OpenParen | OpenBracket => self.open_bracket(*token)?,
+                OpenBrace if previous == Equals => return Err(unsupported::whole_tuple(Span::new(token.0, token.2))),
                 CloseParen | CloseBracket | Comma => {
                     self.end_predicate();
                     if token.1 != Comma {
@@ -163,9 +186,7 @@ impl<'a> Writer<'a> {
                     self.out.push(*token);
                 }
                 If if previous == CloseBracket && !(is_allocation && self.open.is_empty()) => {
-                    let name = load_start.saturating_sub(1);
-                    self.out.insert(name, (self.out[name].0, OpenParen, self.out[name].0));
-                    self.in_predicate = true;
+                    self.start_predicate(load_start.saturating_sub(1));
                     self.out.push(*token);
                 }
                 In if follows_operand && !is_first => {
@@ -177,7 +198,10 @@ impl<'a> Writer<'a> {
                 Name if follows_operand && self.word(*token) == "aligned" => {
                     rest = &after[after.iter().position(|next| next.1 == CloseParen).map_or(0, |end| end + 1)..];
                 }
-                Name if self.word(*token) == "streaming" && after.first().is_some_and(|next| is_word(next.1)) => {}
+                Name if self.word(*token) == "streaming" && after.first().is_some_and(|next| next.0 > token.2) => {
+                    let is_adjective = is_word(after[0].1) || after[0].1 == OpenParen;
+                    self.out.extend((!is_adjective).then_some(*token));
+                }
                 Invalid if let Some((digits, scalar)) = suffixed(self.word(*token)) => {
                     let (start, end) = (token.0, token.0 + digits.len() as u32);
                     self.out.extend([OpenParen, Type(scalar), CloseParen].map(|token| (start, token, start)));
@@ -193,21 +217,39 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    fn open_bracket(&mut self, bracket: Spanned) -> Lowered<()> {
+        self.open.push((self.out.len(), std::mem::take(&mut self.in_predicate)));
+        self.out.push(bracket);
+        if self.open.len() > limits::EXPRESSION_DEPTH {
+            return Err(too_deep("brackets", limits::EXPRESSION_DEPTH, Span::new(bracket.0, bracket.2)));
+        }
+        Ok(())
+    }
+
+    /// Opens the parentheses that .hir needs around a predicated load, whose buffer is named at `name` in `out`.
+    fn start_predicate(&mut self, name: usize) {
+        self.out.insert(name, (self.out[name].0, OpenParen, self.out[name].0));
+        self.in_predicate = true;
+    }
+
     fn end_predicate(&mut self) {
         if std::mem::take(&mut self.in_predicate) {
             self.invent(&[CloseParen]);
         }
     }
 
-    /// After a `(`, the length of the rest of a C type such as `(struct halide_buffer_t *)`.
+    /// After a `(`, the length of the rest of a C type such as `(struct halide_buffer_t *)` or `((void *))`.
     fn pointer_type(&self, after: &[Spanned]) -> Option<usize> {
-        let length = after.iter().position(|token| !matches!(token.1, Name | Star))?;
-        let is_type = match after[..length] {
+        let extra = usize::from(after.first()?.1 == OpenParen);
+        let length = after[extra..].iter().position(|token| !matches!(token.1, Name | Star))?;
+        let (words, closing) = after[extra..].split_at(length);
+        let is_type = match *words {
             [(_, Name, _), .., (_, Star, _)] => true,
             [only] => matches!(self.word(only), "halide_task_t" | "halide_loop_task_t"),
             _ => false,
         };
-        (is_type && after[length].1 == CloseParen).then_some(length + 1)
+        let is_closed = closing.get(..=extra)?.iter().all(|token| token.1 == CloseParen);
+        (is_type && is_closed).then_some(length + 2 * extra + 1)
     }
 }
 

@@ -1,23 +1,21 @@
-//! The features that cannot run here. They are found by name before anything is parsed, so none is ever misread.
+//! The features that cannot run here. Most are found by name before anything is parsed, so that none is misread.
 
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::ir::LoopKind;
 use crate::syntax::token::{Token, tokens};
 
 pub const HALF_FLOATS: &str = "float16 and bfloat16";
+pub const EXTERN_STAGES: &str = "extern stages";
 const ASYNC: &str = "async producers";
-const GPU: &str = "GPU offload";
+const OFFLOAD: &str = "kernels that are already compiled for a GPU or another device";
 
 /// The starts of the names of runtime functions.
-const CALLS: [(&str, &str); 13] = [
+const CALLS: [(&str, &str); 11] = [
     ("halide_semaphore_", ASYNC),
     ("halide_do_parallel_tasks", ASYNC),
     ("halide_memoization_", "memoize"),
-    ("halide_error_extern_stage_failed", "extern stages"),
-    ("halide_error_bounds_inference_call_failed", "extern stages"),
-    ("halide_copy_to_", GPU),
-    ("halide_device_", GPU),
-    ("halide_buffer_copy", GPU),
+    ("halide_error_extern_stage_failed", EXTERN_STAGES),
+    ("halide_error_bounds_inference_call_failed", EXTERN_STAGES),
+    ("halide_buffer_copy", EXTERN_STAGES),
     ("halide_trace", "tracing"),
     ("halide_profiler_", "the profiler"),
     ("halide_print", "Halide's `print`"),
@@ -28,10 +26,18 @@ const CALLS: [(&str, &str); 13] = [
 pub fn refusal(feature: &str, span: Span) -> Diagnostic {
     let help = match feature {
         HALF_FLOATS => "compute in float32, and dump the pipeline again",
+        OFFLOAD => "use the dump of `-e conceptual_stmt`, or a log: those still have the kernels' loops",
         _ => "take it out of the pipeline or its schedule, and dump that again",
     };
     let message = format!("this dump uses {feature}, which irlang cannot run");
     Diagnostic::error(Code::Unsupported, message).label(span, "first used here").help(help)
+}
+
+/// For an early stage of a log, in which a read of a Tuple does not say which of its values it takes.
+pub fn whole_tuple(span: Span) -> Diagnostic {
+    Diagnostic::error(Code::Unsupported, "this stage does not show which value of a Tuple is read")
+        .label(span, "a Tuple is stored here")
+        .help("choose `--stage destructuring`, or a later one")
 }
 
 pub fn check(source: &Source) -> Result<(), Diagnostic> {
@@ -43,18 +49,24 @@ pub fn check(source: &Source) -> Result<(), Diagnostic> {
             ty.is_some_and(|lanes| lanes.trim_start_matches('x').bytes().all(|digit| digit.is_ascii_digit()))
         };
         let feature = match token {
-            Token::Loop(LoopKind::GpuBlock | LoopKind::GpuThread | LoopKind::GpuLane) => Some(GPU),
-            Token::Loop(_) if starts_line && rest.starts_with('<') => Some("offload to a device"),
             Token::Name if is_half() => Some(HALF_FLOATS),
+            Token::Name if word.ends_with("_gpu_source_kernels") => Some(OFFLOAD),
+            Token::Name if rest.starts_with('(') && word.starts_with("halide_") && word.ends_with("_run") => {
+                Some(OFFLOAD)
+            }
             Token::Name if rest.starts_with('(') => {
                 CALLS.iter().find(|(start, _)| word.starts_with(start)).map(|call| call.1)
             }
             Token::Name if starts_line && rest.starts_with(' ') => match word {
                 "fork" | "acquire" => Some(ASYNC),
+                "extern" => Some(EXTERN_STAGES),
+                "buffer" if source.text.contains("_initialize_kernels(") => Some(OFFLOAD),
                 "buffer" => Some("an embedded buffer, whose data is not printed"),
                 _ => None,
             },
-            Token::Invalid if word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with('h') => {
+            Token::Invalid
+                if word.contains('.') && word.strip_suffix('h').is_some_and(|it| it.parse::<f32>().is_ok()) =>
+            {
                 Some(HALF_FLOATS)
             }
             _ => None,

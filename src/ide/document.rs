@@ -9,32 +9,18 @@ use super::lines::{Edit, Lines, Position, Range};
 use super::names::{Names, SymbolId};
 use crate::destination::Kind;
 use crate::diagnostic::{Diagnostic, Source, Sources, Span, words};
-use crate::halide::{self, Hints, LoopBounds};
-use crate::ir::{FuncId, Program, Scalar, Var, VarKind};
+use crate::halide::{self, Hints};
+use crate::ir::{FuncId, Program, Var, VarKind};
 use crate::syntax::token::Token;
 use crate::syntax::{self, Recovered, Spanned};
 use crate::{check, files, limits, load};
-
-/// What a Halide dump may leave unsaid.
-#[derive(Clone, Default)]
-pub struct DumpHints {
-    pub loop_bounds: Option<LoopBounds>,
-    pub types: Vec<(String, Scalar)>,
-}
-
-impl DumpHints {
-    fn lend<T>(&self, borrower: impl FnOnce(&Hints) -> T) -> T {
-        let element = |name: &str| self.types.iter().rfind(|pair| pair.0 == name).map(|pair| pair.1);
-        borrower(&Hints { loop_bounds: self.loop_bounds, element: &element })
-    }
-}
 
 pub struct Document {
     pub(super) sources: Sources,
     pub(super) source: Arc<Source>,
     lines: Lines,
     /// Set if it is a Halide dump.
-    dump: Option<DumpHints>,
+    dump: Option<Hints>,
     /// It lacks the statements that have errors. For a dump with an error it is empty.
     pub(super) program: Program,
     pub(super) errors: Vec<Diagnostic>,
@@ -50,10 +36,10 @@ pub struct Document {
 impl Document {
     /// Parses and checks a text. It is a Halide dump if its name ends in `.stmt`, or says nothing and it looks like one.
     pub fn new(name: &str, text: &str) -> Document {
-        Document::with_hints(name, text, &DumpHints::default())
+        Document::with_hints(name, text, &Hints::default())
     }
 
-    pub fn with_hints(name: &str, text: &str, hints: &DumpHints) -> Document {
+    pub fn with_hints(name: &str, text: &str, hints: &Hints) -> Document {
         let (mut sources, mut errors) = (Sources::default(), Vec::new());
         let source = sources.add(name, files::without_lone_returns(text.into())).unwrap_or_else(|too_large| {
             errors.push(too_large);
@@ -73,7 +59,7 @@ impl Document {
             names: OnceCell::new(),
             variables: OnceCell::new(),
         };
-        match document.dump.as_ref().map(|hints| hints.lend(|hints| halide::import(&document.source, hints))) {
+        match document.dump.as_ref().map(|hints| halide::import(&document.source, hints.alone())) {
             Some(Ok(imported)) => (document.program, document.warnings) = imported,
             Some(Err(errors)) => document.errors.extend(errors),
             None => document.compile(),
@@ -110,7 +96,7 @@ impl Document {
     pub(super) fn variable(&self, symbol: SymbolId) -> Option<&Var> {
         let by_symbol = || {
             let all = match &self.dump {
-                Some(hints) => hints.lend(|hints| halide::names::variables(&self.source, self.tokens(), hints)),
+                Some(hints) => halide::names::variables(&self.source, self.tokens(), hints),
                 None => self.program.functions.iter().flat_map(|function| function.ir.vars()).cloned().collect(),
             };
             all.into_iter().filter_map(|var| Some((self.names().mention_at(var.span.start)?.symbol?, var))).collect()

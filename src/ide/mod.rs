@@ -21,7 +21,7 @@ mod values;
 
 pub use self::actions::{Offer, apply, offers};
 pub use self::completion::{Completion, CompletionKind, completions};
-pub use self::document::{Document, DumpHints};
+pub use self::document::Document;
 pub use self::format::format;
 pub use self::hover::{Hover, hover};
 pub use self::lines::{Edit, Lines, Position, Range};

@@ -74,7 +74,7 @@ fn every_example_uses_its_word_and_gives_its_answer() {
     let mut wrong = Vec::new();
     for brief in briefs() {
         let Some(example) = &brief.example else { continue };
-        let mut session = Session::new(Rc::new(MemoryHost::default()), Limits::default(), vec![], None);
+        let mut session = Session::new(Rc::new(MemoryHost::default()), Limits::default(), Default::default());
         let mut answer = String::new();
         for reply in session.input(example.input) {
             match reply {

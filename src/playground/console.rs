@@ -21,7 +21,7 @@ thread_local! {
 }
 
 fn new_session() -> Session {
-    Session::new(Rc::new(PageHost), flags::limits(), vec![], None)
+    Session::new(Rc::new(PageHost), flags::limits(), Default::default())
 }
 
 pub fn restart() -> Value {

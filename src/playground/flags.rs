@@ -1,15 +1,15 @@
 //! The page's field of inputs, which takes the flags of `irlang report`.
 
+use super::host::PageHost;
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::engine::{CacheShape, Inputs, Limits};
-use crate::halide::LoopBounds;
+use crate::halide::Hints;
 use crate::host::shell;
-use crate::ir::Scalar;
 
 /// A browser gives WebAssembly four gigabytes at most, and the engine needs some too.
 const MEMORY: u64 = 1 << 30;
 const HELP: &str = "write `--arg n=3`, `--in image=random:64x64`, `--size result=64x64`, `--entry NAME`, `--cache`, \
-                    `--max-steps N`, `--type NAME=TYPE` or `--loop-bounds extent|max`";
+                    `--max-steps N`, or for a Halide dump `--type`, `--min`, `--loop-bounds`, `--constants` or `--stage`";
 
 pub fn limits() -> Limits {
     Limits { max_memory: MEMORY, ..Limits::default() }
@@ -20,10 +20,7 @@ pub struct Flags {
     pub inputs: Inputs,
     pub limits: Limits,
     pub cache: Option<CacheShape>,
-    pub types: Vec<(String, Scalar)>,
-    pub loop_bounds: Option<LoopBounds>,
-    /// Those of the flags that say how to load a dump, each after a space.
-    pub for_loading: String,
+    pub hints: Hints,
 }
 
 impl Flags {
@@ -37,7 +34,9 @@ impl Flags {
                 continue;
             }
             let (flag, value) = word.split_once('=').unwrap_or_else(|| (word, all.next().map_or("", String::as_str)));
-            if flags.set(flag, value).is_none() {
+            if let Some(flag) = flag.strip_prefix("--").filter(|flag| Hints::is_flag(flag)) {
+                flags.hints.set(&PageHost, flag, value)?;
+            } else if flags.set(flag, value).is_none() {
                 let written = words::excerpt(format!("{flag} {value}").trim());
                 return Err(refusal(format!("`{written}` in the inputs is not a flag and its value")));
             }
@@ -54,13 +53,7 @@ impl Flags {
             ("--entry", _) => self.inputs.entry = Some(value.into()),
             ("--cache", _) => self.cache = Some(value.parse().ok()?),
             ("--max-steps", _) => self.limits.max_steps = value.parse().ok()?,
-            ("--type", _) => self.types.push((pair()?.0, Scalar::named(&pair()?.1)?)),
-            ("--loop-bounds", "extent") => self.loop_bounds = Some(LoopBounds::Extent),
-            ("--loop-bounds", "max") => self.loop_bounds = Some(LoopBounds::Max),
             _ => return None,
-        }
-        if matches!(flag, "--type" | "--loop-bounds") {
-            self.for_loading += &format!(" {flag} {}", shell::shell_word(value));
         }
         Some(())
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::flags::Flags;
 use super::host::PageHost;
 use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::halide::Hints;
+use crate::halide::{Given, Hints};
 use crate::ir::{FuncId, Program, Scalar};
 use crate::passes::{Options, Pipeline};
 use crate::report::page::{self, Detail, ReportRequest, ReportStep};
@@ -50,10 +50,9 @@ impl Job {
     pub fn run(self, last: usize) -> Result<Trace, String> {
         let mut sources = Sources::default();
         let flags = Flags::parse(&self.flags).map_err(|error| report::errors(&[error], &sources))?;
-        let given = |name: &str| flags.types.iter().rfind(|pair| pair.0 == name).map(|pair| pair.1);
-        let element = |name: &str| given(name).or_else(|| flags.inputs.element_in_file(&PageHost, name));
-        let hints = Hints { loop_bounds: flags.loop_bounds, element: &element };
-        let loaded = load::text(&self.name, self.text, &hints, &mut sources);
+        let given =
+            Given { hints: &flags.hints, element_in_file: &|name| flags.inputs.element_in_file(&PageHost, name) };
+        let loaded = load::text(&self.name, self.text, given, &mut sources);
         let load::Loaded { program, warnings, .. } = loaded.map_err(|errors| report::errors(&errors, &sources))?;
 
         let steps = vec![ReportStep::input(&program)];
@@ -100,13 +99,13 @@ impl Trace {
     }
 
     fn with_request<T>(&self, make: impl FnOnce(&ReportRequest) -> Result<T, Diagnostic>) -> Result<T, String> {
-        let Flags { inputs, limits, cache, for_loading, .. } = &self.flags;
+        let Flags { inputs, limits, cache, hints } = &self.flags;
         let request = ReportRequest {
             host: &PageHost,
             title: &self.name,
             steps: &self.steps,
             entry: inputs.entry.as_deref(),
-            loading_flags: Some(for_loading),
+            loading_flags: Some(&Hints::command_line(hints.given())),
             inputs_for: &|_| inputs.clone(),
             cache: *cache,
             limits,

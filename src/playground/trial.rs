@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::host::PageHost;
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::halide::Hints;
 use crate::passes::Pipeline;
 use crate::validate::generate::{Features, Forms, Recipe};
 use crate::validate::replay::Replay;
@@ -40,7 +41,7 @@ impl Trial {
     fn grade(&self, sources: &mut Sources) -> Result<Value, Vec<Diagnostic>> {
         let form = if Pipeline::parse(&self.passes, sources)?.takes_blocks() { Forms::Both } else { Forms::Structured };
         let program = match &self.subject {
-            Subject::File(path) => load::file(&PageHost, path.as_ref(), &Default::default(), sources)?.program,
+            Subject::File(path) => load::file(&PageHost, path.as_ref(), Hints::default().alone(), sources)?.program,
             &Subject::Generated(number) => {
                 let text = Recipe { seed: 0, form, features: Features::all() }.text(number);
                 load::from_text(&format!("random-0-{number}"), text, sources)?

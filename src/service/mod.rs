@@ -21,7 +21,7 @@ use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::engine::Inputs;
 use crate::halide::Hints;
 use crate::host::{Host, MemoryHost};
-use crate::ir::{Program, Scalar};
+use crate::ir::Program;
 use crate::passes::{Options, Pipeline, Remark};
 use crate::report::figure::Figure;
 use crate::report::{self, uncoloured, verdict};
@@ -30,12 +30,12 @@ use crate::validate::prove::Settings;
 use crate::views::{self, Shown, Style};
 use crate::{json, limits, load};
 
-/// A program is the text of its JSON form, and `bytes` are in base 64.
+/// A program is the text of its JSON form, and the contents of `files` are in base 64.
 #[derive(Deserialize)]
 #[serde(tag = "request", rename_all = "snake_case")]
 enum Request {
     Parse { name: String, text: String },
-    Load { name: String, bytes: String, types: BTreeMap<String, String> },
+    Load { name: String, files: BTreeMap<String, String>, flags: Vec<(String, String)> },
     Apply { program: String, passes: String },
     Why { program: String, passes: String },
     Diff { before: String, after: String },
@@ -64,8 +64,11 @@ struct Job<'a> {
 impl Job<'_> {
     fn carry_out(&mut self, request: Request) -> Answer {
         match request {
-            Request::Parse { name, text } => self.load(&name, text.as_bytes(), &BTreeMap::new()),
-            Request::Load { name, bytes, types } => self.load(&name, &decoded(&bytes)?, &types),
+            Request::Parse { name, text } => self.load(&name, vec![(&name, text.into_bytes())], &[]),
+            Request::Load { name, files, flags } => {
+                let files = files.iter().map(|(path, bytes)| Ok((path, decoded(bytes)?)));
+                self.load(&name, files.collect::<Result<_, Diagnostic>>()?, &flags)
+            }
             Request::Apply { program, passes } => {
                 Ok(json!({ "program": json::write(&self.apply(program, &passes, false)?.0, None)? }))
             }
@@ -88,15 +91,12 @@ impl Job<'_> {
         load::from_text(&format!("{name}.hir"), program.to_string(), &mut self.sources)
     }
 
-    fn load(&mut self, name: &str, bytes: &[u8], types: &BTreeMap<String, String>) -> Answer {
-        if let Some(unknown) = types.values().find(|ty| Scalar::named(ty).is_none()) {
-            let error = Diagnostic::error(Code::Input, format!("`{unknown}` is not a type such as uint8 or float32"));
-            return Err(error.into());
-        }
-        let (files, path) = (MemoryHost::default(), Path::new(name));
-        files.write(&[(path, bytes)])?;
-        let hints = Hints { loop_bounds: None, element: &|buffer| Scalar::named(types.get(buffer)?) };
-        let loaded = load::file(&files, path, &hints, &mut self.sources)?;
+    /// `files` has the program, and any file that a flag names.
+    fn load(&mut self, name: &str, files: Vec<(&String, Vec<u8>)>, flags: &[(String, String)]) -> Answer {
+        let (host, mut hints) = (MemoryHost::default(), Hints::default());
+        files.iter().try_for_each(|(path, bytes)| host.write(&[(Path::new(path), bytes)]))?;
+        flags.iter().try_for_each(|(flag, value)| hints.set(&host, flag, value))?;
+        let loaded = load::file(&host, Path::new(name), hints.alone(), &mut self.sources)?;
         Ok(json!({ "program": json::write(&loaded.program, None)?, "warnings": self.errors(&loaded.warnings) }))
     }
 

@@ -22,7 +22,7 @@ impl Session {
             (self.limits.clone(), self.sources.clone(), self.inputs.clone(), self.cache);
         let (sender, receiver) = mpsc::channel();
         let job: Job = Box::new(move |host, interrupt| {
-            let blank = Session::new(host, Limits { interrupt, ..limits }, vec![], None);
+            let blank = Session::new(host, Limits { interrupt, ..limits }, Default::default());
             let mut second = Session { sources, inputs, cache, ..blank };
             let result = work(&mut second);
             // Nobody listens any more if the work was given up.

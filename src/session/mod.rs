@@ -43,9 +43,9 @@ pub use self::table::{Plane, Table};
 use self::unsaved::KnownFile;
 use crate::diagnostic::{Code, Diagnostic, Located, Sources};
 use crate::engine::{CacheShape, Inputs, Limits};
-use crate::halide::{Hints, LoopBounds};
+use crate::halide::{Given, Hints};
 use crate::host::Host;
-use crate::ir::{Program, Scalar, print, walk};
+use crate::ir::{Program, print, walk};
 use crate::load;
 use crate::passes::Remark;
 
@@ -76,8 +76,7 @@ pub struct Session {
     sources: Sources,
     pub limits: Limits,
     /// What the command line says about Halide dumps.
-    element_types: Vec<(String, Scalar)>,
-    loop_bounds: Option<LoopBounds>,
+    hints: Hints,
     /// Whether a person types the inputs. What a script gives never counts as unsaved, since its file keeps it.
     pub is_interactive: bool,
     /// The script that the inputs come from, which nothing may replace.
@@ -99,18 +98,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(
-        host: Rc<dyn Host>,
-        limits: Limits,
-        element_types: Vec<(String, Scalar)>,
-        loop_bounds: Option<LoopBounds>,
-    ) -> Session {
+    pub fn new(host: Rc<dyn Host>, limits: Limits, hints: Hints) -> Session {
         let mut session = Session {
             host,
             sources: Sources::default(),
             limits,
-            element_types,
-            loop_bounds,
+            hints,
             is_interactive: false,
             script: None,
             history: History::starting_with(Program::default(), "empty"),
@@ -225,10 +218,9 @@ impl Session {
 
     /// `:arg`, `:in` and `:size` carry over to the new program. `:out` does not, lest it replace the last one's results.
     fn load(&mut self, path: &Path) -> Answer {
-        let given = |name: &str| self.element_types.iter().rfind(|pair| pair.0 == name).map(|pair| pair.1);
-        let element = |name: &str| given(name).or_else(|| self.inputs.element_in_file(&*self.host, name));
-        let hints = Hints { loop_bounds: self.loop_bounds, element: &element };
-        let load::Loaded { program, warnings, .. } = load::file(&*self.host, path, &hints, &mut self.sources)?;
+        let given =
+            Given { hints: &self.hints, element_in_file: &|name| self.inputs.element_in_file(&*self.host, name) };
+        let load::Loaded { program, warnings, .. } = load::file(&*self.host, path, given, &mut self.sources)?;
         if !self.file.as_ref().is_some_and(|file| self.host.is_same_file(file, path)) {
             for (name, file) in std::mem::take(&mut self.inputs.outputs) {
                 self.note(format!("`:out {name}={}` was for the last program, and is no longer set", file.display()));

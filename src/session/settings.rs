@@ -3,20 +3,14 @@
 use super::{Answer, Session, refuse, say, say_each};
 use crate::diagnostic::words;
 use crate::engine::Limits;
-use crate::halide::LoopBounds;
-use crate::ir::Scalar;
+use crate::halide::Hints;
 
 impl Session {
     /// The inputs that would give a new session these settings.
     pub(super) fn settings(&self) -> Vec<String> {
         let (mut inputs, default) = (Vec::new(), Limits::default());
-        for (name, element) in &self.element_types {
-            inputs.push(format!(":set type {name}={element}"));
-        }
-        match self.loop_bounds {
-            Some(LoopBounds::Extent) => inputs.push(":set loop-bounds extent".into()),
-            Some(LoopBounds::Max) => inputs.push(":set loop-bounds max".into()),
-            None => {}
+        for (flag, value) in self.hints.given() {
+            inputs.push(format!(":set {flag} {value}"));
         }
         if self.limits.max_steps != default.max_steps {
             inputs.push(format!(":set max-steps {}", self.limits.max_steps));
@@ -33,25 +27,23 @@ impl Session {
             return if settings.is_empty() { say("no flags are set") } else { say_each(settings) };
         }
         let (flag, value) = request.split_once(char::is_whitespace).unwrap_or((request, ""));
-        if self.try_to_set(flag, value.trim()).is_none() {
+        if Hints::is_flag(flag) {
+            self.hints.set(&*self.host, flag, value.trim())?;
+        } else if self.set_limit(flag, value.trim()).is_none() {
+            let limits = [("max-steps", "N"), ("max-memory", "BYTES")];
+            let forms = Hints::FLAGS.iter().chain(&limits).map(|(flag, value)| format!("`{flag} {value}`"));
             return refuse(
                 format!("`{}` is not a flag and its value", words::excerpt(request)),
-                "write `:set` and `type NAME=TYPE`, `loop-bounds extent|max`, `max-steps N` or `max-memory BYTES`",
+                format!("write `:set` and {}", words::list(forms, "or")),
             );
         }
         Ok(vec![])
     }
 
-    fn try_to_set(&mut self, flag: &str, value: &str) -> Option<()> {
-        match (flag, value) {
-            ("type", _) => {
-                let (name, element) = value.split_once('=')?;
-                self.element_types.push((name.trim().into(), Scalar::named(element.trim())?));
-            }
-            ("loop-bounds", "extent") => self.loop_bounds = Some(LoopBounds::Extent),
-            ("loop-bounds", "max") => self.loop_bounds = Some(LoopBounds::Max),
-            ("max-steps", _) => self.limits.max_steps = value.parse().ok()?,
-            ("max-memory", _) => self.limits.max_memory = words::read_bytes(value)?,
+    fn set_limit(&mut self, flag: &str, value: &str) -> Option<()> {
+        match flag {
+            "max-steps" => self.limits.max_steps = value.parse().ok()?,
+            "max-memory" => self.limits.max_memory = words::read_bytes(value)?,
             _ => return None,
         }
         Some(())

@@ -255,7 +255,7 @@ fn repl_inputs() {
     };
     let try_it = |script: &str| {
         let limits = Limits { max_steps: 10_000, max_memory: 1 << 20, ..Limits::default() };
-        let mut session = Session::new(Rc::new(MemoryHost::default()), limits, vec![], None);
+        let mut session = Session::new(Rc::new(MemoryHost::default()), limits, Default::default());
         if script.len().is_multiple_of(2) {
             session.edited(0, LOOPS.into());
             assert_eq!(session.version_number(), 1);

@@ -170,6 +170,15 @@ pub struct DumpArgs {
     /// Say what a loop's last number is, if the dump does not show it
     #[arg(long, global = true, value_name = "FORM")]
     pub loop_bounds: Option<LoopForm>,
+    /// Give the coordinates of a buffer's first element, if they are not 0
+    #[arg(long = "min", global = true, value_name = "NAME=X,Y")]
+    pub mins: Vec<String>,
+    /// Take exact floats from Halide's C for the same pipeline, or accept the `printed` digits
+    #[arg(long, global = true, value_name = "FILE.cpp|printed")]
+    pub constants: Option<String>,
+    /// Read this stage of an HL_DEBUG_CODEGEN log, by its number or its words [default: the last]
+    #[arg(long, global = true, value_name = "STAGE")]
+    pub stage: Option<String>,
 }
 
 fn typed(text: &str) -> Result<(String, Scalar), String> {

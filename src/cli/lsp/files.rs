@@ -6,7 +6,8 @@ use std::sync::Arc;
 use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::convert;
-use crate::ide::{Document, DumpHints, Lines};
+use crate::halide::Hints;
+use crate::ide::{Document, Lines};
 
 /// All that a [`Document`] is made from. Unlike that, it can go to another thread.
 #[derive(Clone)]
@@ -14,7 +15,7 @@ pub struct Snapshot {
     pub uri: Uri,
     name: &'static str,
     pub text: Arc<String>,
-    hints: DumpHints,
+    hints: Hints,
 }
 
 impl Snapshot {
@@ -32,7 +33,7 @@ pub struct File {
 }
 
 impl File {
-    pub fn open(item: TextDocumentItem, hints: DumpHints) -> File {
+    pub fn open(item: TextDocumentItem, hints: Hints) -> File {
         let name = match (item.uri.path().as_str().rsplit_once('.'), item.language_id.as_str()) {
             (Some((_, "stmt")), _) => "this.stmt",
             (Some((_, "hir")), _) => "this.hir",

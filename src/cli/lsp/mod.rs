@@ -31,7 +31,7 @@ use super::Status;
 use super::args::DumpArgs;
 use super::terminal::Output;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ide::DumpHints;
+use crate::halide::Hints;
 
 enum Event {
     Read(Incoming),
@@ -50,7 +50,7 @@ struct Server<'a> {
     output: &'a mut Output,
     phase: Phase,
     abilities: Abilities,
-    dump_hints: DumpHints,
+    dump_hints: Hints,
     shows_remarks: bool,
     /// By their URIs.
     files: BTreeMap<String, File>,
@@ -77,7 +77,7 @@ pub fn serve(dumps: &DumpArgs, output: &mut Output) -> Status {
         output,
         phase: Phase::Starting,
         abilities: Abilities::default(),
-        dump_hints: DumpHints { loop_bounds: dumps.loop_bounds(), types: dumps.types.clone() },
+        dump_hints: dumps.hints()?,
         shows_remarks: false,
         files: BTreeMap::new(),
         waiting: VecDeque::new(),

@@ -125,7 +125,7 @@ unsafe extern "C" fn parallel(pool: Option<&ThreadPool>, task: Task, closure: *c
     let (next, failed, closure) = (AtomicI64::new(0), AtomicBool::new(false), closure.expose_provenance());
     let work = || {
         while let first = next.fetch_add(helping, Ordering::Relaxed)
-            && first < count.into()
+            && first < i64::from(count)
             && !failed.load(Ordering::Relaxed)
         {
             let (closure, count) = (std::ptr::with_exposed_provenance(closure), helping.min(i64::from(count) - first));

@@ -74,6 +74,7 @@ const TABLE: &[Row] = &[
     maths!("ceil", ceilf, ceil, 0),
     maths!("round", roundevenf, roundeven, 0),
     maths!("trunc", truncf, trunc, 0),
+    maths!("strict_fma", fmaf, fma, 0, 1, 2),
     row("is_nan", Typing::Test, Meaning::IsNan),
     row("is_inf", Typing::Test, Meaning::IsInfinite),
     row("is_finite", Typing::Test, Meaning::IsFinite),

@@ -185,7 +185,7 @@ impl<'a> Meter<'a> {
         }
         let (arguments, is_made_up) = bound.map_err(|error| error.message)?;
         let reads_buffers = function.params.iter().any(|param| param.shape.is_some() && !param.is_out);
-        let shows_images = !reads_buffers || !inputs.files.is_empty();
+        let shows_images = (!reads_buffers || !inputs.files.is_empty()) && function.check_certain().is_ok();
         let mut given = MeasuredInputs { signature, arguments, is_made_up, shows_images, thinned: None };
         if self.largest_picture.is_some_and(|most| thinning::has_picture_larger_than(most, &given.arguments)) {
             given = given.thinned().unwrap_or(given);

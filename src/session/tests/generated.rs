@@ -109,7 +109,7 @@ fn answer(session: &mut Session, input: &str) -> String {
 }
 
 fn new_session() -> Session {
-    Session::new(Rc::new(MemoryHost::default()), Limits::default(), vec![], None)
+    Session::new(Rc::new(MemoryHost::default()), Limits::default(), Default::default())
 }
 
 /// Some passes, and perhaps a step back over one of them.

@@ -18,7 +18,7 @@ fn session_with(files: &[(&str, &str)]) -> (Session, Rc<MemoryHost>) {
     for (name, text) in files {
         host.write(&[(Path::new(name), text.as_bytes())]).unwrap();
     }
-    (Session::new(host.clone(), Limits::default(), vec![], None), host)
+    (Session::new(host.clone(), Limits::default(), Default::default()), host)
 }
 
 fn ask(session: &mut Session, input: &str) -> Value {
