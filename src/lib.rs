@@ -48,6 +48,7 @@ mod memory;
 mod passes;
 #[cfg(feature = "web")]
 mod playground;
+mod profile;
 mod report;
 mod service;
 mod session;

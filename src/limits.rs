@@ -85,6 +85,8 @@ pub const NATIVE_STACK: usize = 512 << 20;
 pub const THREADS: u16 = 1_024;
 /// Steps in each run that a report counts, unless `--max-steps` says otherwise.
 pub const REPORTED_STEPS: u64 = 20_000_000;
+/// The lanes and steps, of all its versions together, that a report runs again to find what is recomputed.
+pub const RECOUNTED_WORK: u64 = 10_000_000;
 /// Steps in the run of a program that `irlang bench` is given.
 pub const BENCH_STEPS: u64 = 200_000_000;
 /// Elements in a picture that a report runs on at full size, unless `--max-steps` is given.

@@ -14,6 +14,7 @@ mod lsp;
 mod optimise;
 mod page;
 mod playback;
+mod profile;
 mod prompt;
 mod prove;
 mod recall;
@@ -70,6 +71,8 @@ fn dispatch(command: Command, dumps: &DumpArgs, sources: &mut Sources, output: &
         Command::Show(args) => show::show(args, dumps, sources, output),
         Command::Import { file, output: to } => text::import(&file, to, dumps, sources, output),
         Command::Equiv(args) => equiv::equiv(args, dumps, sources, output),
+        Command::Profile(args) => profile::profile(args, dumps, sources, output),
+        Command::Compare(args) => profile::compare(args, dumps, sources, output),
         Command::Prove { file, timeout } => prove::prove(&file, timeout, sources, output),
         Command::Test(args) if args.analysis.is_some() => test_analysis::test(&args, dumps, sources, output),
         Command::Test(args) => test::test(args, dumps, sources, output),

@@ -100,7 +100,7 @@ impl Cache {
             Event::Release { buffer, bytes, .. } => {
                 self.released.entry(bytes.div_ceil(self.shape.line)).or_default().push(self.starts[buffer as usize]);
             }
-            Event::Print { .. } => {}
+            Event::Miss { .. } | Event::Produce { .. } | Event::Print { .. } => {}
         }
     }
 

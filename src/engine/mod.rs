@@ -7,6 +7,7 @@ mod formats;
 mod inputs;
 mod interp;
 pub mod native;
+mod parts;
 mod skipping;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use counters::Counters;
 pub use formats::npy::encode as to_npy;
 pub use inputs::{Inputs, Notation};
 pub use interp::Executable;
+pub use parts::{Part, PartKind, Profiling, SiteWork, is_buffer_of};
 pub use skipping::Skipping;
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -54,19 +56,33 @@ impl Default for Limits {
     }
 }
 
-/// Something that a watched run does.
+/// Something that a watched run does. A `site` is the position of an instruction: see [`Executable::sites`].
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
     /// One lane of a load or store. The entry's buffers are numbered from 0, and a freed buffer's number is used again.
     Access {
+        site: u32,
         span: Span,
         buffer: u32,
         index: u64,
         element_bytes: u8,
         is_store: bool,
+        /// What a store writes and, with [`Profiling::Origins`], a hash of the input elements that it came from.
+        value: u64,
+        origin: u64,
+    },
+    /// The access just before was not in the cache.
+    Miss {
+        site: u32,
+        buffer: u32,
+    },
+    /// In a profiled run, the start of a `produce` block. `part` is a position in [`Executable::parts`].
+    Produce {
+        part: u32,
     },
     /// A `new` or an `allocate`, after `steps` loop iterations and calls. The entry's buffers have none.
     Allocate {
+        site: u32,
         buffer: u32,
         bytes: u64,
         steps: u64,

@@ -3,6 +3,8 @@
 //! The text has colour codes, which whoever writes it strips if they are not wanted.
 
 pub mod bench;
+#[cfg(feature = "cli")]
+pub mod comparison;
 pub mod counters;
 pub mod diff;
 pub mod feedback;
@@ -14,6 +16,7 @@ pub mod lesson;
 pub mod manual;
 pub mod marks;
 pub mod page;
+pub mod profile;
 pub mod rules;
 pub mod spreadsheet;
 pub mod verdict;

@@ -70,6 +70,7 @@ pub const COMMANDS: &[Command] = &[
     command("goto N", "go to a version", Completion::Other, |session, number, _| session.go_to(number)),
     command("run", "run the program, and show the buffers that it wrote", Completion::None, |session, _, output| session.run(output)),
     command("stats", "its counters, beside those of version 0", Completion::None, |session, _, _| session.stats()),
+    command("profile", "its work, by Func or by loop nest", Completion::None, |session, _, _| session.profile()),
     command("time", "its time as machine code, beside the previous version's", Completion::None, |session, _, _| session.time()),
     command("cache [SETTING]", "count cache misses: `on`, `off` or SIZE,WAYS,LINE", Completion::Switch, |session, setting, _| session.set_cache(setting)),
     command("equiv [A [B]]", "check that behaviour was kept; add `--prove`", Completion::Other, |session, request, _| session.equiv(request)),

@@ -30,6 +30,7 @@ pub fn reply(reply: &Reply) -> String {
         Reply::Edited(found) => verdict::brief(found) + "\n",
         Reply::Remarks(remarks) => report::remarks(remarks),
         Reply::Counters(rows) => counters::table(rows),
+        Reply::Profile(profile) => report::profile::text(profile),
         Reply::Times { parent, current } => times(parent.as_ref(), current),
         Reply::Verdict(conclusion) => verdict::full(conclusion, None),
         Reply::Compared { old, new, has_assumptions } => {

@@ -10,6 +10,7 @@ use crate::compare::{Counter, RemarkCounts, RemarkList};
 use crate::diagnostic::Located;
 use crate::lesson::{Cue, Goal};
 use crate::manual::{Brief, Explanation, Item};
+use crate::profile::Profile;
 use crate::validate::equivalence::{Conclusion, Verdict};
 use crate::views::Shown;
 
@@ -57,6 +58,8 @@ pub enum Reply {
     Edited(Verdict),
     Remarks(RemarkList),
     Counters(Vec<Counter>),
+    // The page's console shows its text, so the playground need not carry the code that would serialise it.
+    Profile(#[serde(skip)] Profile),
     /// The current version as machine code, beside its parent.
     Times {
         parent: Option<Timing>,

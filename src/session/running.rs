@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, words};
 use crate::engine::{Argument, CacheShape, Executable, Inputs, Notation, Run, Skipping};
 use crate::host::shell;
 use crate::ir::{Extent, FuncId, Function, Program, Var};
+use crate::profile::Subject;
 
 impl Session {
     pub(super) fn entry<'p>(&self, program: &'p Program) -> Result<(FuncId, &'p Function), Diagnostic> {
@@ -108,6 +109,14 @@ impl Session {
         let before = comparable.and_then(|id| self.execute_with(self.cache, first, id, &mut io::sink()).ok());
         let before = before.map(|run| run.named_counters());
         reply(Reply::Counters(compare::counters(before.as_deref(), &now.named_counters())))
+    }
+
+    pub(super) fn profile(&mut self) -> Answer {
+        let (program, limits, sources) = (self.program(), &self.limits, &self.sources);
+        let (entry, function) = self.entry(program)?;
+        let arguments = &self.inputs_for(function).bind(&*self.host, function)?;
+        let subject = Subject { program, entry, arguments, limits, sources };
+        reply(Reply::Profile(subject.profile(self.cache, &mut io::sink())?.0))
     }
 
     /// `:cache` alone only shows the setting.

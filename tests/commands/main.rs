@@ -18,6 +18,7 @@ mod lessons;
 mod manual;
 mod mutants;
 mod native;
+mod profile;
 mod python;
 mod repl;
 mod report;

@@ -53,6 +53,14 @@ test("a reader can use every view, and the program's text stays text", async ({ 
   expect(await page.evaluate(() => "ran" in window || document.querySelector("i, [onerror]") !== null)).toBe(false);
 });
 
+test("the profile has a row for each Func", async ({ page }) => {
+  const inputs = ["--in", "input=random:66x66", "--size", "blur_y=64x64", "--cache"];
+  await openReport(page, ["examples/blur.stmt", "-p", "licm", ...inputs], "0/code");
+  await page.keyboard.press("0");
+  await expect(page.getByRole("row", { name: /^blur_x/ }).first()).toContainText("~1.21");
+  await expect(page.getByRole("row", { name: /^input/ })).toContainText("137");
+});
+
 test("a source line and a search both lead to a row of a long diff", async ({ page }) => {
   await openReport(page, LONG[0], "1/code", LONG[1]);
   await page.locator(".line", { hasText: "a*1033" }).click();

@@ -2,6 +2,7 @@
 
 mod bench;
 mod course;
+mod profile;
 mod test;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub use self::bench::BenchArgs;
 pub use self::course::{AssignmentArgs, GradeArgs};
+pub use self::profile::{CompareArgs, MeasuringArgs, ProfileArgs};
 pub use self::test::TestArgs;
 use crate::destination::Kind;
 use crate::diagnostic::words;
@@ -78,6 +80,10 @@ pub enum Command {
     },
     /// Check that the second program keeps the behaviour of the first
     Equiv(EquivArgs),
+    /// Show where a run's work goes: by Halide Func, or else by function and loop nest
+    Profile(ProfileArgs),
+    /// Run two schedules on the same inputs, and compare their outputs and their profiles
+    Compare(CompareArgs),
     /// Prove each rewrite rule in a file, or find a counterexample
     Prove {
         /// The rules, or `-` for standard input

@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::diagnostic::Span;
-use crate::engine::OnRace;
+use crate::engine::{OnRace, Part, Profiling};
 use crate::ir::builtin::Signature;
 use crate::ir::{
     BinaryOp, Builtin, FuncId, Function, LoopKind, Memory, Op, Program, Reduction, Scalar, Type, UnaryOp, VarId,
@@ -128,6 +128,10 @@ pub enum Service {
     /// A `print` of a reference, which ends the run: see [`super::inspect`]. The extents follow `buffer`.
     Inspect { element: Type, rank: u16, buffer: Reg },
     Mark(Marker),
+    /// The start of a `produce` block. `part` is a position in [`Bytecode::parts`].
+    Produce { part: u32 },
+    /// Follows the origins of values through the next instruction.
+    Trace,
 }
 
 /// What the race detector is told besides the accesses. It concerns only loops that promise independence.
@@ -255,6 +259,10 @@ pub struct Bytecode<'p> {
     pub program: &'p Program,
     /// `None` unless it was compiled to look for races, and has a loop that could have one.
     pub on_race: Option<OnRace>,
+    pub profiling: Option<Profiling>,
+    /// With `profiling`: the parts, and for each instruction the position of its own.
+    pub parts: Vec<Part>,
+    pub part_of: Vec<u32>,
     pub instrs: Vec<Instr>,
     /// One for each instruction.
     pub sites: Vec<Site>,

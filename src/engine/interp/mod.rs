@@ -12,6 +12,7 @@ mod flow;
 mod heap;
 mod inspect;
 mod machine;
+mod profiled;
 mod races;
 mod report;
 
@@ -58,7 +59,7 @@ impl<'p> Executable<'p> {
 
     /// One that counts the misses of `cache` if there is one, and looks for races if told what to do about them.
     pub fn instrumented(program: &'p Program, cache: Option<CacheShape>, on_race: Option<OnRace>) -> Executable<'p> {
-        let executable = Executable { code: compile::compile(program, on_race), cache, calls: OnceLock::new() };
+        let executable = Executable { code: compile::compile(program, on_race, None), cache, calls: OnceLock::new() };
         if cache.is_some() { executable.announcing_accesses() } else { executable }
     }
 
@@ -92,8 +93,14 @@ impl<'p> Executable<'p> {
         let Some(shape) = self.cache else { return self.execute(entry, arguments, limits, output, Some(watcher)) };
         let mut cache = Cache::new(shape, &arguments);
         let mut both = |event| {
+            let misses = cache.misses;
             cache.observe(event);
             watcher(event);
+            if let Event::Access { site, buffer, .. } = event
+                && cache.misses > misses
+            {
+                watcher(Event::Miss { site, buffer });
+            }
         };
         let run = self.execute(entry, arguments, limits, output, Some(&mut both));
         Run { cache_misses: Some(cache.misses), ..run }

@@ -11,10 +11,11 @@ use super::thinning;
 use super::timeline::Timeline;
 use super::{ReportRequest, ReportStep};
 use crate::diagnostic::{Code, render, words};
-use crate::engine::{Argument, Executable, Limits, Run};
+use crate::engine::{Argument, Executable, Limits, Profiling, Run};
 use crate::ir::{FuncId, Function, Program, print};
 use crate::limits;
-use crate::report::uncoloured;
+use crate::profile::{Profile, Profiler, Subject};
+use crate::report::{profile, uncoloured};
 use crate::validate::samples::Sampler;
 
 /// How much of what a run prints is shown.
@@ -62,6 +63,7 @@ pub struct Measurement {
     pub work: u64,
     steps: u64,
     timeline: Timeline,
+    profile: Profile,
     inputs: String,
     images: Vec<Value>,
     pub output: String,
@@ -73,6 +75,10 @@ impl Measurement {
             "counters": self.counters, "steps": self.steps, "memory": self.timeline.points(),
             "inputs": self.inputs, "isMadeUp": self.given.is_made_up, "images": self.images,
             "thinned": self.given.thinned,
+            "profile": {
+                "parts": profile::parts(&self.profile), "misses": profile::misses(&self.profile),
+                "notes": profile::notes(&[&self.profile]),
+            },
         })
     }
 }
@@ -85,6 +91,8 @@ pub struct Meter<'a> {
     largest_picture: Option<usize>,
     /// Once a run is too long, its rewrites are not tried.
     is_too_long: bool,
+    /// How much more work may be done again, slowly, to find what is recomputed.
+    recount_budget: u64,
 }
 
 impl<'a> Meter<'a> {
@@ -93,7 +101,14 @@ impl<'a> Meter<'a> {
         let limits = Limits { max_steps: max_steps.unwrap_or(limits::REPORTED_STEPS), ..request.limits.clone() };
         // Whoever sets the steps has chosen how long to wait.
         let largest_picture = max_steps.is_none().then_some(largest_picture);
-        Meter { request, limits, given: None, largest_picture, is_too_long: false }
+        Meter {
+            request,
+            limits,
+            given: None,
+            largest_picture,
+            is_too_long: false,
+            recount_budget: limits::RECOUNTED_WORK,
+        }
     }
 
     pub fn measure(&mut self, step: &ReportStep, gallery: &mut Gallery) -> Result<Measurement, NoRun> {
@@ -103,9 +118,9 @@ impl<'a> Meter<'a> {
         }
         let program = &step.program;
         let entry = self.request.entry(program).ok_or(String::from("there is nothing to run"))?;
-        let executable = Executable::with_cache(program, self.request.cache);
+        let executable = Executable::profiled(program, self.request.cache, Profiling::Work);
         let given = self.given(program, entry, &executable)?;
-        let measured = self.run(&program[entry], entry, &executable, given.clone(), gallery);
+        let measured = self.run(program, entry, &executable, given.clone(), gallery);
         // A rewrite must be run on the same input as the version before it.
         if self.is_too_long
             && !step.is_rewrite
@@ -113,7 +128,7 @@ impl<'a> Meter<'a> {
             && let Some(smaller) = given.thinned()
         {
             let smaller = self.given.insert(Rc::new(smaller)).clone();
-            return self.run(&program[entry], entry, &executable, smaller, gallery);
+            return self.run(program, entry, &executable, smaller, gallery);
         }
         measured
     }
@@ -125,14 +140,20 @@ impl<'a> Meter<'a> {
 
     fn run(
         &mut self,
-        function: &Function,
+        program: &Program,
         entry: FuncId,
         executable: &Executable,
         given: Rc<MeasuredInputs>,
         gallery: &mut Gallery,
     ) -> Result<Measurement, NoRun> {
         let (mut timeline, mut printed) = (Timeline::default(), Printed::default());
-        let watcher = &mut |event| timeline.observe(event);
+        let (function, sources) = (&program[entry], self.request.sources);
+        let subject = Subject { program, entry, arguments: &given.arguments, limits: &self.limits, sources };
+        let mut profiler = Profiler::new(subject, executable);
+        let watcher = &mut |event| {
+            timeline.observe(event);
+            profiler.observe(event);
+        };
         let run = executable.watch(entry, given.arguments.clone(), &self.limits, &mut printed, watcher);
         self.is_too_long = run.result.as_ref().is_err_and(|error| error.code == Some(Code::OutOfSteps));
         if let Err(error) = &run.result {
@@ -146,6 +167,11 @@ impl<'a> Meter<'a> {
         }
         let counters = run.counters;
         let steps = counters.iterations + counters.calls;
+        let mut profile = profiler.finish(&run);
+        if let Some(left) = self.recount_budget.checked_sub(profile.total.lanes + steps + counters.instructions) {
+            self.recount_budget = left;
+            subject.count_elements(&mut profile).map_err(|error| error.message)?;
+        }
         Ok(Measurement {
             counters: run.named_counters(),
             executions: executable.executions(&run),
@@ -154,6 +180,7 @@ impl<'a> Meter<'a> {
             work: steps + counters.instructions + counters.ops + counters.loads + counters.stores,
             steps,
             timeline,
+            profile,
             inputs: describe(function, &given.arguments),
             images: if given.shows_images { gallery.add(function, &given.arguments, &run.arguments) } else { vec![] },
             given,

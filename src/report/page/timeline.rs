@@ -26,7 +26,7 @@ impl Timeline {
         let (step, live) = match event {
             Event::Allocate { bytes, steps, .. } => (steps, live + bytes),
             Event::Release { bytes, steps, .. } => (steps, live - bytes),
-            Event::Access { .. } | Event::Print { .. } => return,
+            _ => return,
         };
         self.add(Stretch { step, peak: live, last: live });
         while self.points.len() > MOST_POINTS {
@@ -55,7 +55,7 @@ fn a_long_run_keeps_its_peak_in_few_points() {
     let mut timeline = Timeline::default();
     for steps in 0..10_000 {
         let bytes = if steps == 7_777 { 900 } else { 4 };
-        timeline.observe(Event::Allocate { buffer: 0, bytes, steps });
+        timeline.observe(Event::Allocate { site: 0, buffer: 0, bytes, steps });
         timeline.observe(Event::Release { buffer: 0, bytes, steps });
     }
     let points = timeline.points();

@@ -13,9 +13,10 @@ import type { Links } from "./links";
 import { MemoryChart } from "./MemoryChart";
 import { Output } from "./Output";
 import { Overview } from "./Overview";
+import { Profile } from "./Profile";
 import type { SourceLines } from "./SourceLines";
 import { foldedRuns, StepList } from "./StepList";
-import { firstView, OVERVIEW, type Place, stopsOf, type Tab, tabOf, TABS } from "./views";
+import { firstView, keyOf, OVERVIEW, type Place, stopsOf, type Tab, tabOf, TABS } from "./views";
 
 interface ViewerProps {
   report: Report;
@@ -55,11 +56,11 @@ export function Viewer({ report, source, place, go, line, pointed, point, loadVi
   useKeys({
     ArrowRight: (event) => advance(1, event),
     ArrowLeft: (event) => advance(-1, event),
-    ...Object.fromEntries(TABS.map((tab, position) => [position + 1, () => goToView(firstView(tab))])),
+    ...Object.fromEntries(TABS.map((tab) => [keyOf(tab), () => goToView(firstView(tab))])),
   });
 
-  const tabButton = (tab: Tab, position: number) => (
-    <button aria-current={tab === tabOf(view)} title={`Key ${position + 1}`} onClick={() => goToView(firstView(tab))}>
+  const tabButton = (tab: Tab) => (
+    <button aria-current={tab === tabOf(view)} title={`Key ${keyOf(tab)}`} onClick={() => goToView(firstView(tab))}>
       {tab.title}
     </button>
   );
@@ -71,6 +72,7 @@ export function Viewer({ report, source, place, go, line, pointed, point, loadVi
     if (view === "memory") return <MemoryChart report={report} step={step} />;
     if (view === "images") return <Images report={report} step={step} />;
     if (view === "output") return <Output report={report} step={step} />;
+    if (view === "profile") return <Profile report={report} step={step} />;
     return <StepGraphs {...{ report, step, view, goToView, links, loadView }} />;
   }
 

@@ -83,7 +83,11 @@ export interface Run {
   /** How a large picture was shrunk for the run, if it was. */
   thinned: string | null;
   images: { name: string; isOutput: boolean; image: number }[];
+  profile: { parts: Grid; misses: Grid | null; notes: string[] };
 }
+
+/** The cells of a table. The first row is its heading, and the first column has names. */
+export type Grid = string[][];
 
 /** One view of `irlang show`. */
 export interface Analysis {

@@ -17,7 +17,7 @@ function single(view: string, title: string): Tab {
   return { title, views: { [view]: title } };
 }
 
-/** In the order of their keys, from 1. */
+/** In the order of their keys, from 1 to 9 and then 0. */
 export const TABS: Tab[] = [
   single("code", "Code"),
   single("memory", "Live bytes"),
@@ -49,7 +49,12 @@ export const TABS: Tab[] = [
     },
   },
   single("output", "Output"),
+  single("profile", "Profile"),
 ];
+
+export function keyOf(tab: Tab): number {
+  return (TABS.indexOf(tab) + 1) % 10;
+}
 
 export function firstView(tab: Tab): string {
   return Object.keys(tab.views)[0] ?? "code";

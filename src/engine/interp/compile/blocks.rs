@@ -30,7 +30,9 @@ impl<'p> Compiler<'_, 'p> {
             self.code.statements.extend(block.body.iter().filter(|stmt| !stmt.is_note()).map(|_| None));
         }
         let order: Vec<BlockId> = blocks.among(blocks.graph().reverse_postorder()).collect();
+        let (outside, parts) = (self.part, self.parts_of_blocks(blocks));
         for (position, &id) in order.iter().enumerate() {
+            self.part = parts[id];
             self.place(frame.labels[id]);
             for (stmt, row) in blocks[id].body.iter().filter(|stmt| !stmt.is_note()).zip(first_statements[id]..) {
                 self.code.statements[row] = Some(self.code.instrs.len() as Pc);
@@ -43,6 +45,7 @@ impl<'p> Compiler<'_, 'p> {
                 self.top = top;
             }
         }
+        self.part = outside;
         if let Some((result, label)) = frame.epilogue {
             self.place(label);
             for &buffer in buffers.iter().rev() {

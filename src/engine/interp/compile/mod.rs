@@ -7,13 +7,16 @@ mod blocks;
 mod condition;
 mod expr;
 mod markers;
+mod parts;
 mod stmt;
+
+use rustc_hash::FxHashMap;
 
 use super::bytecode::{Bytecode, Cost, Instr, Pc, Reg, Routine, Service, Site, VectorOp};
 use crate::analysis::calls::CallGraph;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::engine::OnRace;
-use crate::ir::{Arena, Body, Extent, Function, PerVar, Program, VarId, VarKind};
+use crate::engine::{OnRace, PartKind, Profiling};
+use crate::ir::{Arena, Body, Extent, Function, PerVar, Program, Text, VarId, VarKind};
 use crate::memory::{self, push_sparingly};
 
 /// What an instruction may add to all the tables together, and what a run needs to count it.
@@ -21,12 +24,19 @@ const TABLE_BYTES: usize = 192;
 const COUNTER_BYTES: usize = 16;
 
 /// It fails only for want of memory.
-pub fn compile(program: &Program, on_race: Option<OnRace>) -> Result<Bytecode<'_>, Diagnostic> {
+pub fn compile(
+    program: &Program,
+    on_race: Option<OnRace>,
+    profiling: Option<Profiling>,
+) -> Result<Bytecode<'_>, Diagnostic> {
     let on_race = on_race.filter(|_| program.functions.iter().any(Function::has_independent_loop));
     let calls = on_race.map(|_| CallGraph::of(program));
     let mut code = Bytecode {
         program,
         on_race,
+        profiling,
+        parts: vec![],
+        part_of: vec![],
         instrs: vec![],
         sites: vec![],
         routines: vec![],
@@ -83,6 +93,10 @@ struct Compiler<'c, 'p> {
     independent_loops: u32,
     loops_around: PerVar<u32>,
     may_be_called_in_loop: bool,
+    /// When profiling: the current part, the function's Funcs by name, and those whose `produce` blocks are open.
+    part: u32,
+    funcs: FxHashMap<Text, u32>,
+    open_funcs: Vec<u32>,
     /// In block form, the statements that have begun since the last instruction. The next one counts them.
     uncounted: u32,
     /// Once this is an error, nothing more is compiled.
@@ -105,6 +119,9 @@ impl<'c, 'p> Compiler<'c, 'p> {
             independent_loops: 0,
             loops_around: PerVar::default(),
             may_be_called_in_loop: false,
+            part: 0,
+            funcs: FxHashMap::default(),
+            open_funcs: vec![],
             uncounted: 0,
             room: Ok(()),
         }
@@ -112,6 +129,7 @@ impl<'c, 'p> Compiler<'c, 'p> {
 
     fn function(mut self, function: &'p Function) -> Result<Routine, Diagnostic> {
         let start = self.code.instrs.len();
+        self.part = self.add_part(PartKind::Function, function.name.clone(), function.span);
         self.bind_parameters(function);
         self.check_shapes(function);
         match &function.body {
@@ -175,6 +193,9 @@ impl<'c, 'p> Compiler<'c, 'p> {
     }
 
     fn emit(&mut self, instr: Instr, cost: Cost, span: Span) -> &mut Site {
+        if self.is_traced(instr) {
+            self.serve(Service::Trace, span);
+        }
         let pc = self.code.instrs.len();
         if pc > 0 && pc.is_multiple_of(memory::STEP) && self.room.is_ok() {
             let wanted = memory::STEP * TABLE_BYTES + (pc + memory::STEP) * COUNTER_BYTES;
@@ -184,6 +205,9 @@ impl<'c, 'p> Compiler<'c, 'p> {
             return &mut self.code.sites[pc - 1];
         }
         push_sparingly(&mut self.code.instrs, instr);
+        if self.code.profiling.is_some() {
+            push_sparingly(&mut self.code.part_of, self.part);
+        }
         let cost = Cost { instructions: std::mem::take(&mut self.uncounted), ..cost };
         let site = Site { span, cost, subject: None, access: None, innermost_loop: self.innermost_loop };
         push_sparingly(&mut self.code.sites, site);

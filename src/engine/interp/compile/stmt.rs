@@ -14,7 +14,7 @@ impl<'p> Compiler<'_, 'p> {
             if self.room.is_err() {
                 return;
             }
-            deeper(|| self.counted(|this| this.stmt(stmt)));
+            deeper(|| self.counted(|this| this.stmt_in_its_part(stmt)));
         }
         self.release_down_to(allocates);
         (self.top, self.allocates) = (top, allocates);

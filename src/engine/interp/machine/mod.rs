@@ -4,6 +4,7 @@
 //! or faults is done out here, which keeps that loop small.
 
 mod dispatch;
+mod origins;
 mod racing;
 mod service;
 mod vector;
@@ -12,6 +13,7 @@ mod watch;
 use std::io;
 use std::sync::atomic::Ordering;
 
+use self::origins::Origins;
 use super::bytecode::{Bytecode, Service};
 use super::fault::Fault;
 use super::heap::{Heap, NULL, Owner};
@@ -55,6 +57,7 @@ pub struct Machine<'r> {
     output: &'r mut dyn io::Write,
     pub watcher: Option<&'r mut dyn FnMut(Event)>,
     detector: Option<Detector>,
+    origins: Origins,
     pub races: Vec<Race>,
     pub heap: Heap,
     /// The frames of all calls in progress. A callee's overlaps its caller's where the arguments are.
@@ -80,6 +83,7 @@ impl<'r> Machine<'r> {
             output,
             watcher: None,
             detector: code.on_race.map(|_| Detector::new(limits.max_memory.max(limits::DEFAULT_MEMORY))),
+            origins: Origins::default(),
             races: Vec::new(),
             heap: Heap::new(limits.max_memory),
             registers: vec![],
@@ -142,6 +146,10 @@ impl<'r> Machine<'r> {
         loop {
             match self.dispatch() {
                 Pause::Service(Service::Inspect { .. }) => return Ok(()),
+                Pause::Service(Service::Trace) => {
+                    self.trace();
+                    self.pc += 1;
+                }
                 Pause::Service(service) => {
                     if self.detector.is_some() {
                         self.look_for_races(service)?;

@@ -40,7 +40,8 @@ impl Machine<'_> {
                     return Err(Fault::Shape { dimension, actual, expected });
                 }
             }
-            Service::Mark(_) | Service::Inspect { .. } => {}
+            Service::Produce { part } => self.announce_production(part),
+            Service::Mark(_) | Service::Trace | Service::Inspect { .. } => {}
             Service::Print { line } => {
                 let items = self.code.print_lines[line as usize].iter().map(|item| match *item {
                     PrintItem::Text(text) => text.to_string(),

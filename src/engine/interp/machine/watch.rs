@@ -13,10 +13,13 @@ impl Machine<'_> {
         let reference = frame[access.buffer as usize];
         let Ok(length) = self.heap.length(reference, access.element) else { return };
         let (buffer, element_bytes) = (number(reference), access.element.bytes() as u8);
+        let (site, is_store) = (self.pc as u32, access.is_store);
         for lane in active_lanes(access, frame) {
             // The run is about to fault at a lane that is out of bounds.
             let Some(index) = flat_index(access, frame, lane).filter(|&index| index < length as u64) else { return };
-            watcher(Event::Access { span, buffer, index, element_bytes, is_store: access.is_store });
+            let register = self.base + access.value as usize + lane;
+            let (value, origin) = (self.registers[register], self.origins.registers.get(register).map_or(0, |it| *it));
+            watcher(Event::Access { site, span, buffer, index, element_bytes, is_store, value, origin });
         }
     }
 
@@ -27,8 +30,14 @@ impl Machine<'_> {
         while let Some(Change { buffer, bytes, is_release }) = journal.pop_front() {
             watcher(match is_release {
                 true => Event::Release { buffer, bytes, steps },
-                false => Event::Allocate { buffer, bytes, steps },
+                false => Event::Allocate { site: self.pc as u32, buffer, bytes, steps },
             });
+        }
+    }
+
+    pub(super) fn announce_production(&mut self, part: u32) {
+        if let Some(watcher) = &mut self.watcher {
+            watcher(Event::Produce { part });
         }
     }
 
