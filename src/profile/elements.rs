@@ -23,6 +23,8 @@ pub struct Elements {
     /// The stores that are not updates.
     pub computed: u64,
     pub updates: u64,
+    /// The elements of each production, added up.
+    pub produced: u64,
     /// The least and the most distinct elements that those stores can have been to.
     pub distinct: [u64; 2],
     /// Whether some elements were taken to be the same because they look alike.
@@ -181,6 +183,7 @@ impl Counter<'_> {
             return;
         }
         elements.computed += 1;
+        elements.produced += 1;
         self.bytes -= written.bytes();
         written.records.push(record);
         written.latest.resize(written.latest.len().max(index as usize + 1), 0);

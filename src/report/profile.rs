@@ -57,7 +57,7 @@ impl Columns {
         ];
         if self.has_updates {
             let updated = elements.filter(|elements| elements.updates > 0);
-            cells.push(updated.map_or("-".into(), |it| format!("{:.2}", it.updates as f64 / it.computed as f64)));
+            cells.push(updated.map_or("-".into(), |it| format!("{:.2}", it.updates as f64 / it.produced as f64)));
         }
         cells.extend(work.cache_misses.zip(total.cache_misses).map(|(own, all)| with_share(own, all)));
         cells
