@@ -81,8 +81,9 @@ struct Counter<'a> {
     tallies: Vec<Tally>,
     /// By the buffer's number.
     written: Vec<Vec<Written>>,
-    /// Roughly what all the tables take.
+    /// Roughly what all the tables take. Once that is more than `room`, nothing more is counted.
     bytes: u64,
+    room: u64,
 }
 
 /// Gives each row its [`Elements`], or the profile a reason why not.
@@ -97,8 +98,8 @@ pub fn count(subject: Subject, profile: &mut Profile) -> Result<(), Diagnostic> 
     for row in &profile.parts {
         tallies[row.part].is_repeated = row.productions > 1;
     }
-    let mut counter = Counter { profile, buffers, is_update_stage, tallies, written: vec![], bytes: 0 };
     let room = subject.limits.max_memory;
+    let mut counter = Counter { profile, buffers, is_update_stage, tallies, written: vec![], bytes: 0, room };
     let watcher = &mut |event| {
         if counter.bytes <= room {
             counter.observe(event);
@@ -184,11 +185,13 @@ impl Counter<'_> {
         }
         elements.computed += 1;
         elements.produced += 1;
-        self.bytes -= written.bytes();
-        written.records.push(record);
-        written.latest.resize(written.latest.len().max(index as usize + 1), 0);
-        written.latest[index as usize] = written.records.len() as u32;
-        self.bytes += written.bytes();
+        let new_addresses = (index + 1).saturating_sub(written.latest.len() as u64);
+        self.bytes += size_of::<Record>() as u64 + new_addresses * size_of::<u32>() as u64;
+        if self.bytes <= self.room {
+            written.records.push(record);
+            written.latest.resize(written.latest.len() + new_addresses as usize, 0);
+            written.latest[index as usize] = written.records.len() as u32;
+        }
     }
 
     fn release(&mut self, buffer: u32) {

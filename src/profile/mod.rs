@@ -50,6 +50,9 @@ pub struct Row {
     pub productions: u64,
     /// `None` if it stores nothing.
     pub elements: Option<Elements>,
+    /// For a function, whether loop nests or Funcs have been cut out of it.
+    #[serde(skip)]
+    pub is_rest: bool,
     /// Its position among the executable's parts.
     #[serde(skip)]
     part: usize,
@@ -152,8 +155,8 @@ impl<'a> Profiler<'a> {
     /// The profile of a run that ended well, without its [`Elements`].
     pub fn finish(self, run: &Run) -> Profile {
         let Subject { program, sources, .. } = self.subject;
-        let mut rows = Vec::new();
-        for (position, part) in self.executable.parts().iter().enumerate() {
+        let (parts, mut rows) = (self.executable.parts(), Vec::new());
+        for (position, part) in parts.iter().enumerate() {
             let cache_misses = run.cache_misses.map(|_| self.misses[position]);
             rows.push(Row {
                 name: part.name.to_string(),
@@ -163,6 +166,7 @@ impl<'a> Profiler<'a> {
                 work: Work { peak_bytes: self.memory[position].peak_bytes, cache_misses, ..Work::default() },
                 productions: self.productions[position],
                 elements: None,
+                is_rest: parts.get(position + 1).is_some_and(|next| next.function == part.function),
                 part: position,
             });
         }

@@ -4,6 +4,7 @@ use super::counters::percentage;
 use super::profile::{self, Columns, Grid, with_share};
 use crate::compare;
 use crate::diagnostic::words::{self, grouped};
+use crate::engine::PartKind;
 use crate::profile::Profile;
 use crate::profile::outputs::{ComparedBuffer, Difference, Outputs};
 
@@ -84,8 +85,8 @@ fn parts(profiles: [&Profile; 2], renamed: &[[&str; 2]]) -> Grid {
     let named = profiles.map(|profile| {
         // Loops with one name are matched in the order of the text.
         let mut parts = Vec::from_iter(&profile.parts);
-        parts.sort_by_key(|row| row.line);
-        parts.into_iter().map(|row| (profile::name(row, profile), row)).collect()
+        parts.sort_by_key(|row| (row.kind == PartKind::Function, row.line));
+        parts.into_iter().map(|row| (profile::name(row), row)).collect()
     });
     for (mut name, parts) in matched(named, renamed) {
         for side in 0..2 {

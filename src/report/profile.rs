@@ -89,26 +89,26 @@ fn recompute(elements: &Elements) -> String {
 }
 
 /// A part's name, which does not depend on where it is written.
-pub fn name(row: &Row, profile: &Profile) -> String {
-    let is_cut_up = || profile.parts.iter().any(|other| other.function == row.function && other.kind != row.kind);
+pub fn name(row: &Row) -> String {
     excerpt(&match row.kind {
         PartKind::Func => row.name.clone(),
         PartKind::Nest => format!("{}: {}", row.function, row.name),
-        PartKind::Function if is_cut_up() => format!("{}: the rest", row.function),
+        PartKind::Function if row.is_rest => format!("{}: the rest", row.function),
         PartKind::Function => row.name.clone(),
     })
 }
 
-/// A row for each part, and one for the whole run.
-pub fn parts(profile: &Profile) -> Grid {
+/// A row for each of the `most` busiest parts, and one for the whole run.
+pub fn parts(profile: &Profile, most: usize) -> Grid {
     let (columns, total) = (Columns::of(&[profile]), &profile.total);
     let mut rows = vec![[vec![String::new()], columns.heading()].concat()];
-    for row in &profile.parts {
+    for row in profile.parts.iter().take(most) {
         let line = row.line.filter(|_| row.kind == PartKind::Nest).map(|line| format!(", line {line}"));
-        let name = name(row, profile) + &line.unwrap_or_default();
+        let name = name(row) + &line.unwrap_or_default();
         rows.push([vec![name], columns.cells(&row.work, row.elements.as_ref(), total)].concat());
     }
-    rows.push([vec!["total".into()], columns.cells(total, None, total)].concat());
+    let name = if profile.parts.len() > most { "total, with rows that are left out" } else { "total" };
+    rows.push([vec![name.into()], columns.cells(total, None, total)].concat());
     Grid(rows)
 }
 
@@ -138,5 +138,5 @@ pub fn notes(profiles: &[&Profile]) -> Vec<String> {
 pub fn text(profile: &Profile) -> String {
     let misses = misses(profile).map(|grid| format!("\n{}", grid.text(1))).unwrap_or_default();
     let notes: String = notes(&[profile]).iter().map(|note| format!("note: {note}\n")).collect();
-    parts(profile).text(1) + &misses + &notes
+    parts(profile, usize::MAX).text(1) + &misses + &notes
 }

@@ -57,8 +57,8 @@ test("the profile has a row for each Func", async ({ page }) => {
   const inputs = ["--in", "input=random:66x66", "--size", "blur_y=64x64", "--cache"];
   await openReport(page, ["examples/blur.stmt", "-p", "licm", ...inputs], "0/code");
   await page.keyboard.press("0");
-  await expect(page.getByRole("row", { name: /^blur_x/ }).first()).toContainText("~1.21");
-  await expect(page.getByRole("row", { name: /^input/ })).toContainText("137");
+  await expect(page.getByRole("row", { name: /^blur_x/ }).first()).toContainText("~1.45");
+  await expect(page.getByRole("row", { name: /^input/ })).toContainText("69 (48%)");
 });
 
 test("a source line and a search both lead to a row of a long diff", async ({ page }) => {

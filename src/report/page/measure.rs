@@ -20,6 +20,8 @@ use crate::validate::samples::Sampler;
 
 /// How much of what a run prints is shown.
 const PRINTED_BYTES: usize = 8 << 10;
+/// How many parts of a profile are shown.
+const PROFILE_ROWS: usize = 500;
 
 /// What the versions with one signature are run on.
 pub struct MeasuredInputs {
@@ -76,7 +78,7 @@ impl Measurement {
             "inputs": self.inputs, "isMadeUp": self.given.is_made_up, "images": self.images,
             "thinned": self.given.thinned,
             "profile": {
-                "parts": profile::parts(&self.profile), "misses": profile::misses(&self.profile),
+                "parts": profile::parts(&self.profile, PROFILE_ROWS), "misses": profile::misses(&self.profile),
                 "notes": profile::notes(&[&self.profile]),
             },
         })

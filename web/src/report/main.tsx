@@ -42,7 +42,7 @@ function ReportPage() {
       <header class="bar">
         <h1>{report.title}</h1>
         <span class="keys quiet">
-          <kbd>←</kbd> <kbd>→</kbd> step · <kbd>1</kbd>–<kbd>9</kbd> view · <kbd>/</kbd> search
+          <kbd>←</kbd> <kbd>→</kbd> step · <kbd>0</kbd>–<kbd>9</kbd> view · <kbd>/</kbd> search
         </span>
         <AppearanceButtons />
       </header>

@@ -9,7 +9,7 @@ function Cell({ text }: { text: string }) {
   if (percent === undefined) return <td>{text}</td>;
   return (
     <td>
-      {count} <span class="quiet">{share}</span>
+      {count} <span class="quiet">({share})</span>
       <div class="bar" style={{ width: `${percent}%` }} />
     </td>
   );
