@@ -13,6 +13,7 @@ test("the REPL answers as the terminal's does", async ({ page }) => {
     ":load examples/quicksort.hir",
     ":lvn",
     ":stats",
+    ":profile",
     ":history",
     ":explain licm",
   ];
