@@ -42,6 +42,7 @@ impl<'a> Lowering<'a> {
                     let text = self.text(expr);
                     return Ok(Value::Text(unescape(text).unwrap_or_else(|_| text.trim_matches('"').into())));
                 }
+                ExprKind::Literal(Literal::True) => self.ir.constant(Type::BOOL, 1, span),
                 ExprKind::Literal(_) => self.literal(expr, "", stated, span)?,
                 ExprKind::Negative(number) => self.literal(number, "-", stated, span)?,
                 ExprKind::Index(_) | ExprKind::Predicated(..) => self.load(expr, stated)?,

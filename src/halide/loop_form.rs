@@ -53,14 +53,17 @@ pub fn by_bounds(pipeline: &Function, printed: &FxHashSet<VarId>) -> Option<Loop
             .collect()
     };
     let (fixed, reached_by_count) = (ends(&at_start), ends(&by_count));
-    if !reached_by_count.is_subset(&fixed) {
-        return Some(LoopBounds::Extent);
-    }
+    let suggests_count = !reached_by_count.is_subset(&fixed);
     // An update need not cover its Func, and an end that is stored outside any loop leaves the loops in doubt.
     let definitions: Vec<Access> = by_max.iter().filter(|access| !access.in_update).cloned().collect();
     let is_missed = |buffer, dimension| !reached_by_count.iter().any(|end| (end.1, end.2) == (buffer, dimension));
-    if ends(&definitions).iter().any(|&(_, buffer, dimension)| is_missed(buffer, dimension)) {
-        return Some(LoopBounds::Max);
+    let suggests_max = ends(&definitions).iter().any(|&(_, buffer, dimension)| is_missed(buffer, dimension));
+    // An end that both readings reach, as a clamp can arrange, does not speak against last values.
+    let needs_count = !reached_by_count.is_subset(&(&fixed | &ends(&by_max)));
+    if suggests_max {
+        return (!needs_count).then_some(LoopBounds::Max);
+    } else if suggests_count {
+        return Some(LoopBounds::Extent);
     }
     // Failing that, a count takes some other access to the last element of its buffer, and one more would be a fault.
     let at_end: FxHashSet<ExprId> = by_count.iter().filter(|it| it.index + 1 == it.size()).map(|it| it.site).collect();

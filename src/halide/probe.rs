@@ -34,8 +34,8 @@ impl Access {
         let mut rest = self.index;
         (0..self.extents.len()).filter(move |&dimension| {
             let (extent, here) = (self.extents[dimension], rest);
-            rest /= extent;
-            here % extent == extent - 1
+            rest = rest.div_euclid(extent);
+            here.rem_euclid(extent) == extent - 1
         })
     }
 }
@@ -180,7 +180,7 @@ impl<'a> Probe<'a> {
             index = index.checked_add(self.value(coordinate)?.checked_mul(stride)?)?;
             stride = stride.checked_mul(extents.get(dimension).copied().unwrap_or(1))?;
         }
-        if extents.iter().all(|&extent| extent > 0) && (0..i128::MAX).contains(&index) {
+        if extents.iter().all(|&extent| extent > 0) && index < i128::MAX {
             self.accesses.push(Access {
                 site: indices[0],
                 buffer,
@@ -200,7 +200,9 @@ impl<'a> Probe<'a> {
             _ if ir[expr].ty.is_float() => None,
             (Op::Const(_), _) => ir.as_integer(expr),
             (Op::Var(var), _) => self.values.get(&var)?.first().copied(),
-            (Op::Convert | Op::Broadcast, &[operand]) => self.value(operand),
+            (Op::Convert | Op::Broadcast | Op::Shuffle(Shuffle::Concat | Shuffle::Interleave), &[.., last]) => {
+                self.value(last)
+            }
             (Op::Builtin(builtin), &[first, ..]) if matches!(builtin.row().meaning, Meaning::First) => {
                 self.value(first)
             }

@@ -54,7 +54,8 @@ pub fn survey<'a>(source: &'a Source, tree: &Tree, has_signature: bool) -> Lower
         let (head, args) = tree.split(list);
         let (name, is_free) = (survey.text(head), !has_signature && !survey.defined.contains(survey.text(head)));
         match expr.kind {
-            ExprKind::Index(_) if is_free => _ = survey.note(name, tree[head].span, 0)?,
+            // With no descriptor to say otherwise, even a buffer that is only read at 0 has a dimension.
+            ExprKind::Index(_) if is_free && !survey.has_found(name) => _ = survey.note(name, tree[head].span, 1)?,
             ExprKind::Call(_) if is_free && survey.is_image(name) => {
                 _ = survey.note(name, tree[head].span, args.len())?
             }

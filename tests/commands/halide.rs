@@ -57,29 +57,68 @@ fn the_boilerplate_is_gone_and_the_checks_that_matter_stay() {
     assert_mentions(&errors, &["Input buffer input is too small in dimension 0", "blur.stmt:"]);
 }
 
-/// The spelling of Halide's later versions: suffixed literals, and loops that give their last value.
-fn modernised(text: &str) -> String {
-    let line = |line: &str| match line.trim_start().starts_with("for (") {
-        true => line.replace(") {", " + -1) {"),
-        false => line.replace("(uint64)0", "0_u64").replace("(uint16)3", "3_u16").replace("(uint32)67585", "2049_u32"),
-    };
+/// Loops that give their last value, as they do after Halide 21.
+fn with_last_values(text: &str) -> String {
+    let is_loop = |line: &str| ["for (", "parallel ("].iter().any(|start| line.trim_start().starts_with(start));
+    let line = |line: &str| if is_loop(line) { line.replace(") {", " + -1) {") } else { line.into() };
     text.lines().map(|each| line(each) + "\n").collect()
 }
 
 #[test]
-fn later_versions_are_told_apart() {
-    agrees("blur", "p.stmt", &modernised(&dump("blur")), &[]);
-    let unmarked = modernised(&dump("no_asserts"));
-    assert_mentions(&import(&unmarked, 1, &["--type", "input=int16"]).stderr, &["--loop-bounds"]);
-    agrees("no_asserts", "p.stmt", &unmarked, &["--loop-bounds", "max"]);
+fn loops_that_give_their_last_value_are_known_by_the_literals_or_by_the_bounds() {
+    let suffixed = dump("blur").replace("(uint64)0", "0_u64").replace("(uint16)3", "3_u16");
+    agrees("blur", "p.stmt", &with_last_values(&suffixed.replace("(uint32)67585", "2049_u32")), &[]);
+    for case in ["blur", "masks", "stack_stages", "no_asserts", "strided_tuple"] {
+        for path in common::files(&format!("tests/halide/{case}"), "stmt") {
+            agrees(case, "p.stmt", &with_last_values(&std::fs::read_to_string(path).unwrap()), &[]);
+        }
+    }
 }
 
 #[test]
-fn what_a_dump_leaves_out_is_asked_for_or_warned_of() {
-    assert_mentions(&import(&dump("no_asserts"), 1, &[]).stderr, &["`input`", "--type input="]);
-    let rounded = dump("no_asserts").replace("0.250000f", "0.003922f");
-    assert_mentions(&import(&rounded, 0, &["--type", "input=int16"]).stderr, &["`0.003922f` may have lost digits"]);
+fn a_guess_stays_with_the_program_until_its_comment_is_deleted() {
+    let rounded = dump("no_asserts").replace("0.250000f", "0.000017f");
+    let (scratch, imported) = (Scratch::new(), import(&rounded, 0, &["--type", "input=int16"]));
+    assert_mentions(&imported.stderr, &["warning: `0.000017f` has lost too many digits"]);
+    scratch.expect(0, &["opt", scratch.write("p.hir", &imported.stdout), "--emit", "json", "-o", "p.json"]);
+    assert_mentions(&scratch.expect(1, &["run", "p.json"]).stderr, &["does not run on a guess", "--constants"]);
     assert_eq!(import(&dump("no_asserts"), 0, &["--type", "input=int16"]).stderr, "");
+}
+
+/// A case of `tests/halide/forms.toml`.
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Form {
+    name: String,
+    dump: String,
+    /// The text of `p.cpp`.
+    #[serde(default)]
+    c: String,
+    #[serde(default)]
+    flags: String,
+    /// The elements of `f`. If there are none, the run must be refused.
+    gives: Option<String>,
+    #[serde(default)]
+    says: Vec<String>,
+}
+
+#[test]
+fn each_form_gives_its_numbers_or_is_refused_for_its_reason() {
+    let text = std::fs::read_to_string(common::root().join("tests/halide/forms.toml")).unwrap();
+    let mut file: std::collections::HashMap<String, Vec<Form>> = toml::from_str(&text).unwrap();
+    for form in file.remove("form").unwrap() {
+        println!("{}", form.name);
+        let scratch = Scratch::new();
+        scratch.write("p.cpp", &form.c);
+        let mut words = vec!["run", scratch.write("p.stmt", &form.dump), "--out", "f=f.csv"];
+        words.extend(form.flags.split_whitespace());
+        let done = scratch.expect(form.gives.is_none().into(), &words);
+        assert_mentions(&done.stderr, &form.says.iter().map(String::as_str).collect::<Vec<_>>());
+        if let Some(expected) = form.gives {
+            let written = String::from_utf8(scratch.read("f.csv")).unwrap().replace(',', " ");
+            assert_eq!(Vec::from_iter(written.split_whitespace()), Vec::from_iter(expected.split_whitespace()));
+        }
+    }
 }
 
 #[test]
@@ -89,10 +128,11 @@ fn what_cannot_run_is_refused_at_its_line() {
         ("let r = halide_memoization_cache_lookup(0)", "memoize"),
         ("let h = float16(1)", "float16"),
         ("let h = 2.500000h", "float16"),
-        ("gpu_block<CUDA> (x, 0, 1) {\n}", "GPU"),
+        ("let r = halide_cuda_run(0)", "conceptual_stmt"),
         ("let r = my_stage(1)", "extern function or stage `my_stage`"),
         ("buffer lut = {...}", "embedded buffer"),
-        ("allocate f[int32 * 4] in VTCM", "`VTCM` memory"),
+        ("f(0) = {1, 2}", "--stage destructuring"),
+        ("...", "left out"),
     ] {
         assert_mentions(&import(&format!("let a = 1\n{line}\n"), 1, &[]).stderr, &[feature, "p.stmt:2:"]);
     }
