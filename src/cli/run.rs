@@ -86,7 +86,9 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
     let spare = if runs_again { arguments.clone() } else { vec![] };
     let mut runner = match args.engine {
         Engine::Interp => Runner::Interp(Box::new(Executable::instrumented(&program, cache, on_race)), entry, &limits),
-        Engine::Native => Runner::Native(Box::new(Native::compile(&program, entry, &limits, args.threads)?)),
+        Engine::Native => {
+            Runner::Native(Box::new(Native::compile(&program, entry, &arguments, &limits, args.threads)?))
+        }
     };
     output.outlives_reader = !inputs.outputs.is_empty();
     let Ended { mut time, result, counted } = runner.run(arguments, output);

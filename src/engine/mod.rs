@@ -3,6 +3,7 @@
 mod buffer;
 mod cache;
 mod counters;
+mod faults;
 mod formats;
 mod inputs;
 mod interp;

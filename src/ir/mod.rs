@@ -28,7 +28,7 @@ pub use builtin::Builtin;
 pub use expr::{Arena, Bits, Effects, Expr, ExprId, Exprs, Op, Text, Traits, Var, VarId, VarKind};
 pub use guess::Guess;
 pub use ids::{Id, PerExpr, PerStmt, PerVar, Site, StmtId, Table};
-pub use lanes::{Reduction, Shuffle};
+pub use lanes::{Reduction, Shuffle, Source};
 pub use note::{Brace, Note};
 pub use operator::{BinaryOp, Class, Precedence, UnaryOp};
 pub use program::{Body, Extent, Form, FuncId, Function, Param, Program};

@@ -25,8 +25,12 @@ fn has_compiler() -> bool {
 
 /// Gives the number of runs that ended well, none of which may have been left to the interpreter.
 fn compare(program: &Program, inputs: Vec<Vec<Argument>>) -> Result<usize, String> {
+    compare_specialised(program, &[], inputs)
+}
+
+fn compare_specialised(program: &Program, like: &[Argument], inputs: Vec<Vec<Argument>>) -> Result<usize, String> {
     let (entry, limits, mut finished) = (program.default_entry().unwrap(), Limits::default(), 0);
-    let mut native = Native::compile(program, entry, &limits, Some(2)).map_err(|error| format!("{error:#?}"))?;
+    let mut native = Native::compile(program, entry, like, &limits, Some(2)).map_err(|error| format!("{error:#?}"))?;
     for mut arguments in inputs {
         let (mut wanted, mut printed) = (Vec::new(), Vec::new());
         let budget = Limits { max_steps: 1_000_000, ..Limits::default() };
@@ -48,6 +52,10 @@ fn compare(program: &Program, inputs: Vec<Vec<Argument>>) -> Result<usize, Strin
     Ok(finished)
 }
 
+fn extents(arguments: &[Argument]) -> Vec<&[i32]> {
+    arguments.iter().map(|it| if let Argument::Buffer(buffer) = it { &buffer.extents[..] } else { &[] }).collect()
+}
+
 /// Each program goes through one of the `pipelines` first. Only one that names a loop may be refused.
 fn compare_programs(text: impl Fn(u64) -> String, pipelines: &[&str]) {
     if !has_compiler() {
@@ -61,8 +69,12 @@ fn compare_programs(text: impl Fn(u64) -> String, pipelines: &[&str]) {
             Some(after) => program = after,
             None => refused += 1,
         }
+        // Every other program is compiled for the extents of one input, and so gets only inputs with those.
+        let mut inputs = inputs(&program, seed);
+        let like = if seed % 20 < 10 { inputs[seed as usize / 20 % inputs.len()].clone() } else { vec![] };
+        inputs.retain(|input| like.is_empty() || extents(input) == extents(&like));
         finished +=
-            compare(&program, inputs(&program, seed)).unwrap_or_else(|why| panic!("seed {seed}:\n{program}\n{why}"));
+            compare_specialised(&program, &like, inputs).unwrap_or_else(|why| panic!("seed {seed}:\n{program}\n{why}"));
         tried += 1;
     }
     assert!(refused < tried, "every pipeline was refused");
@@ -79,7 +91,8 @@ fn each_repeat_starts_from_the_same_arguments() {
         let (program, limits) = (compile(text).unwrap(), Limits::default());
         let arguments =
             [0, 1, 2].map(|value| Argument::Buffer(Buffer::from_values(Scalar::I32, vec![1], [value]).unwrap()));
-        let mut native = Native::compile(&program, program.default_entry().unwrap(), &limits, None).unwrap();
+        let mut native =
+            Native::compile(&program, program.default_entry().unwrap(), &arguments, &limits, None).unwrap();
         assert_eq!(native.repeat(&arguments).take(3).count(), 3);
     }
 }

@@ -90,7 +90,7 @@ impl Host for System {
         arguments: &[Argument],
         limits: &Limits,
     ) -> Result<Duration, Diagnostic> {
-        let mut native = Native::compile(program, entry, limits, None)?;
+        let mut native = Native::compile(program, entry, arguments, limits, None)?;
         let started = Instant::now();
         let mut best = native.run(&mut arguments.to_vec(), &mut io::sink())?.time;
         let mut more = native.repeat(arguments).take(MOST_TIMED_RUNS);

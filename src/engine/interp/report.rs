@@ -7,14 +7,12 @@ use super::machine::{Frame, Machine};
 use super::races::{Conflict, Place};
 use crate::diagnostic::words::{count, excerpt, grouped, joined};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::engine::Race;
+use crate::engine::{Race, faults};
 use crate::ir::{Text, Var};
 use crate::limits;
 
 /// How many of the nearest calls are labelled, and have their loop variables shown.
 const NEAREST_CALLS: usize = 3;
-/// How many of a function's loop variables are shown, from the innermost.
-const SHOWN_LOOPS: usize = 8;
 /// How many functions are named at each end of a long call stack.
 const STACK_ENDS: usize = 4;
 
@@ -91,23 +89,21 @@ impl Scene<'_, '_> {
         let (name, limits) = (self.name(), self.machine.limits);
         match fault {
             Fault::OutOfBounds { lane, indices, extents, dimension, length } => {
-                self.out_of_bounds(lane, &indices, &extents, dimension, length)
+                let is_vector = self.machine.code.access_at(self.machine.pc).is_some_and(|access| access.lanes > 1);
+                faults::out_of_bounds(
+                    &name,
+                    self.span,
+                    is_vector.then_some(lane),
+                    &indices,
+                    &extents,
+                    dimension,
+                    length,
+                )
             }
-            Fault::AfterFree(life) => {
-                let message = format!("{} {name} after free", self.action());
-                self.add_life(self.error(Code::AfterFree, message, "the buffer no longer exists"), life)
-            }
-            Fault::DoubleFree(life) => {
-                self.add_life(self.error(Code::DoubleFree, format!("double free of {name}"), "freed again here"), life)
-            }
-            Fault::Null => {
-                let message = format!("{} {name}, which is null", self.action());
-                self.error(Code::Null, message, "this refers to no buffer")
-            }
-            Fault::NegativeExtent(extent) => {
-                let message = format!("negative extent {extent} for {name}");
-                self.error(Code::NegativeExtent, message, "each extent must be 0 or more")
-            }
+            Fault::AfterFree(life) => self.add_life(faults::after_free(&name, self.span, self.action()), life),
+            Fault::DoubleFree(life) => self.add_life(faults::double_free(&name, self.span), life),
+            Fault::Null => faults::null(&name, self.span, self.action()),
+            Fault::NegativeExtent(extent) => faults::negative_extent(&name, self.span, extent),
             Fault::StackOrder { later_made_at } => self.stack_order(later_made_at),
             Fault::Shape { dimension, actual, expected } => {
                 let message = format!(
@@ -121,8 +117,7 @@ impl Scene<'_, '_> {
                     .help("the entry's buffers outlive the run; free only what `allocate` or `new` made")
             }
             Fault::Assertion { message } => {
-                let message = self.machine.code.assert_messages[message as usize];
-                self.error(Code::Assertion, format!("assertion failed: {message}"), "this is false")
+                faults::assertion(self.span, self.machine.code.assert_messages[message as usize])
             }
             Fault::OutOfSteps => {
                 let message = format!("out of steps: the run reached its limit of {}", grouped(limits.max_steps));
@@ -168,47 +163,19 @@ impl Scene<'_, '_> {
     }
 
     fn name(&self) -> String {
-        self.subject.map_or("a new buffer".into(), |var| format!("`{}`", excerpt(&var.name)))
+        faults::name(self.subject.map(|var| &var.name))
     }
 
     fn action(&self) -> &'static str {
         match self.machine.code.access_at(self.machine.pc) {
-            Some(access) if access.is_store => "store to",
-            Some(_) => "load from",
-            None => "free of",
+            Some(access) if access.is_store => faults::STORE,
+            Some(_) => faults::LOAD,
+            None => faults::FREE,
         }
     }
 
     fn site(&self, pc: Pc) -> Site {
         self.machine.code.sites[pc as usize]
-    }
-
-    fn out_of_bounds(
-        &self,
-        lane: usize,
-        indices: &[i32],
-        extents: &[i32],
-        dimension: Option<usize>,
-        length: usize,
-    ) -> Diagnostic {
-        let index = if let [index] = indices { index.to_string() } else { format!("[{}]", joined(indices, ", ")) };
-        let size = match extents {
-            [_, _, ..] => format!("extents [{}]", joined(extents, ", ")),
-            _ => count(length, "element"),
-        };
-        let is_vector = self.machine.code.access_at(self.machine.pc).is_some_and(|access| access.lanes > 1);
-        let lane = if is_vector { format!(" in lane {lane}") } else { String::new() };
-        let message = format!("index {index}{lane} is out of bounds for {}, which has {size}", self.name());
-        let label = match dimension {
-            _ if length == 0 => "the buffer is empty, so no index is valid".into(),
-            Some(dimension) => format!(
-                "the index in dimension {dimension} is {}, but must be from 0 to {}",
-                indices[dimension],
-                extents[dimension] - 1
-            ),
-            None => format!("the index is {index}, but must be from 0 to {}", length - 1),
-        };
-        self.error(Code::OutOfBounds, message, label)
     }
 
     fn stack_order(&self, later_made_at: Pc) -> Diagnostic {
@@ -249,13 +216,11 @@ impl Scene<'_, '_> {
             let lookup = |position: Option<u32>| position.map(|position| code.loops[position as usize]);
             let loops = std::iter::successors(lookup(code.sites[frame.pc].innermost_loop), |inner| lookup(inner.outer));
             let mut values = Vec::new();
-            for variable in loops.take(SHOWN_LOOPS) {
+            for variable in loops.take(faults::SHOWN_LOOPS) {
                 let value = self.machine.registers[frame.base + variable.home as usize] as i32;
-                values.insert(0, format!("{} = {value}", excerpt(&function.ir[variable.var].name)));
+                values.insert(0, (&function.ir[variable.var].name, value));
             }
-            if !values.is_empty() {
-                error = error.note(format!("in `{}`, with {}", excerpt(&function.name), values.join(", ")));
-            }
+            error = faults::with_loops(error, &function.name, values.into_iter());
         }
         error
     }

@@ -22,6 +22,8 @@ use crate::ir::builtin::Signature;
 const SPARE_STACK: usize = 1 << 20;
 /// Stack for a program with recursion. A run that needs more is left to the interpreter.
 const RECURSION_STACK: usize = 256 << 20;
+/// A thread that waits for the end of an inner parallel loop takes up other work meanwhile, on the same stack.
+const TASKS_PER_STACK: usize = 8;
 /// A thread takes a parallel loop's iterations in about this many helpings, so that none is left working alone.
 const HELPINGS: i64 = 16;
 
@@ -46,8 +48,9 @@ struct Callbacks<'a> {
 pub struct Library {
     entry: Entry,
     builtins: Vec<(Builtin, Signature)>,
-    /// The threads besides the caller's, if there are any.
+    /// The threads for parallel loops, unless there is to be only one.
     pool: Option<ThreadPool>,
+    prints: bool,
     /// The stack that one call of every function needs, and what there is besides for recursion.
     frames: usize,
     recursion: usize,
@@ -64,14 +67,23 @@ impl Library {
         // SAFETY: `runtime.h` defines it with this type. The pointer is dropped with `code`.
         let entry = *unsafe { code.get::<Entry>("irlang_run") }.map_err(cannot_load)?;
         let frames = unit.stack_bytes + SPARE_STACK;
-        let others =
-            threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from) - 1;
-        let pool = (unit.has_threads && others > 0)
-            .then(|| ThreadPoolBuilder::new().num_threads(others).stack_size(frames + SPARE_STACK).build())
+        let threads = threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+        let pool = (unit.has_threads && threads > 1)
+            .then(|| ThreadPoolBuilder::new().num_threads(threads).stack_size(TASKS_PER_STACK * frames).build())
             .transpose()
-            .map_err(|error| failure(format!("cannot start {others} threads: {error}")))?;
+            .map_err(|error| failure(format!("cannot start {threads} threads: {error}")))?;
         let recursion = if unit.has_recursion { RECURSION_STACK } else { 0 };
-        Ok(Library { entry, builtins: unit.builtins.clone(), pool, frames, recursion, _code: code, _file: built })
+        let prints = !unit.lines.is_empty();
+        Ok(Library {
+            entry,
+            builtins: unit.builtins.clone(),
+            pool,
+            prints,
+            frames,
+            recursion,
+            _code: code,
+            _file: built,
+        })
     }
 
     /// The time of a run that ends well. The `arguments` must fit the entry, and the workspace be made from them.
@@ -79,9 +91,17 @@ impl Library {
         &mut self,
         (arguments, workspace): (&[Argument], &mut Workspace),
         limits: &Limits,
-        mut printer: Printer,
+        printer: Printer,
     ) -> Option<Duration> {
         let (max_memory, words) = (limits.max_memory.checked_sub(workspace.size())?, workspace.words(arguments));
+        match &self.pool {
+            // One of the pool's own threads starts a parallel loop sooner, but only the caller's may print.
+            Some(pool) if !self.prints => pool.install(|| self.call(&words, max_memory, limits, &mut |_, _| true)),
+            _ => self.call(&words, max_memory, limits, printer),
+        }
+    }
+
+    fn call(&self, words: &[u64], max_memory: u64, limits: &Limits, mut printer: Printer) -> Option<Duration> {
         let host = Callbacks {
             print,
             printer: (&raw mut printer).cast(),
@@ -98,7 +118,7 @@ impl Library {
         let stack = 2 * self.frames + self.recursion;
         stacker::maybe_grow(stack, stack, || {
             let started = Instant::now();
-            // SAFETY: `words` fits the entry, and the workspace outlives the call. `&mut self` keeps the library's
+            // SAFETY: `words` fits the entry, and the workspace outlives the call. `run` takes `&mut self`, which keeps the library's
             // variables to one run at a time. The C's `longjmp` never crosses a Rust frame.
             let failed = unsafe { (self.entry)(&host, words.as_ptr()) };
             (failed == 0).then(|| started.elapsed())
@@ -120,8 +140,8 @@ unsafe extern "C" fn builtin(builtins: &Vec<(Builtin, Signature)>, number: u32, 
 }
 
 unsafe extern "C" fn parallel(pool: Option<&ThreadPool>, task: Task, closure: *const c_void, count: i32) -> c_int {
-    let others = pool.map_or(0, ThreadPool::current_num_threads);
-    let helping = (i64::from(count) / (HELPINGS * (others as i64 + 1))).max(1);
+    let threads = pool.map_or(1, ThreadPool::current_num_threads);
+    let helping = (i64::from(count) / (HELPINGS * threads as i64)).max(1);
     let (next, failed, closure) = (AtomicI64::new(0), AtomicBool::new(false), closure.expose_provenance());
     let work = || {
         while let first = next.fetch_add(helping, Ordering::Relaxed)
@@ -135,8 +155,8 @@ unsafe extern "C" fn parallel(pool: Option<&ThreadPool>, task: Task, closure: *c
     };
     match pool {
         None => work(),
-        Some(pool) => pool.in_place_scope(|scope| {
-            (0..others).for_each(|_| scope.spawn(|_| work()));
+        Some(pool) => pool.scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| work()));
             work();
         }),
     }

@@ -1,13 +1,15 @@
-//! The native engine: [`emit`] writes the program as C, [`toolchain`] compiles that, and [`loader`] runs it.
+//! The native engine, a back end in four steps: [`prepare`] fits the IR to the machine, [`emit`] writes it as C,
+//! [`toolchain`] compiles that, and [`loader`] runs it.
 //!
-//! The C notices every fault, but does not describe one. It only stops, and the interpreter then repeats the run to
-//! say what went wrong. So the two engines cannot disagree about a diagnostic, and a check costs one comparison.
+//! The C notices every fault, but does not describe one. It only stops, so a check costs one comparison, and may be made
+//! early. [`run`] then has the run repeated, to say what went wrong.
 //!
 //! Writing C needs nothing from the system, so only that part is built without the `cli` feature.
 
 mod emit;
 #[cfg(feature = "cli")]
 mod loader;
+mod prepare;
 #[cfg(feature = "cli")]
 mod run;
 #[cfg(feature = "cli")]

@@ -1,6 +1,9 @@
 #include <setjmp.h>
 #include <stdint.h>
 #include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 /* Vectors are only ever passed between functions of this file. */
 #pragma GCC diagnostic ignored "-Wpragmas"
@@ -12,7 +15,27 @@
 #define INLINE static inline __attribute__((unused))
 #endif
 #define SERVICE static __attribute__((noinline, unused))
+#define LOCAL static __attribute__((unused))
+/* The engine compiles a large program as several files. All but one of them define IS_PART. */
+#define APART __attribute__((noinline, visibility("hidden")))
+#ifdef IS_PART
+#define SHARED extern __attribute__((visibility("hidden")))
+#else
+#define SHARED __attribute__((visibility("hidden")))
+#endif
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+/* The bytes in the widest register for which the helpers may name x86 instructions. */
+#if defined(__x86_64__) && defined(__AVX512BW__)
+#define X86_REGISTER 64
+#elif defined(__x86_64__) && defined(__AVX2__)
+#define X86_REGISTER 32
+#else
+#define X86_REGISTER 0
+#endif
+#if __GNUC__ >= 12 || defined(__clang__)
+#define HAS_SHUFFLES 1
+#endif
 
 typedef uint8_t u1, u8;
 typedef uint16_t u16;
@@ -68,14 +91,15 @@ struct run {
   struct block *blocks;
   uintptr_t stack_limit;
   u64 steps, stacked;
-  u1 is_task;
+  /* The product of the extents of the parallel loops that this thread is in, or 0 outside them all. */
+  u64 shares;
 };
 
-static struct host host;
-static u64 charged;
+SHARED struct host host;
+SHARED u64 charged;
 /* Tasks read these, but only the main thread changes them. Slot 0 is null's. */
-static struct slot *slots;
-static u32 slot_count, slot_capacity, first_vacant;
+SHARED struct slot *slots;
+SHARED u32 slot_count, slot_capacity, first_vacant;
 
 /* Any fault, failed assertion or limit ends the run here. The host then finds out which it was. */
 SERVICE __attribute__((noreturn, cold)) void fail(struct run *run) { longjmp(run->exit, 1); }
@@ -107,8 +131,23 @@ INLINE int fits(i64 first, i64 over_iterations, i64 over_lanes, i64 extent) {
 INLINE u64 checked(struct run *run, i64 index, i64 over_lanes, i64 extent) {
   /* In a loop that breaks its promise, loading the index again after the check might give another one. */
   if (HAS_THREADS) __asm__("" : "+r"(index));
-  require(run, over_lanes ? fits(index, 0, over_lanes, extent) : (u64)index < (u64)extent);
+  const i64 starts = over_lanes ? above_zero(extent - (over_lanes < 0 ? -over_lanes : over_lanes)) : extent;
+  require(run, (u64)(index + below_zero(over_lanes)) < (u64)starts);
   return index;
+}
+
+/* A vector index whose lane `i` is `max(min(first + i*stride, high), low) + offset`. */
+struct lanes {
+  i32 first, stride, low, high, offset;
+};
+
+INLINE int is_unclamped(struct lanes index, i64 over_lanes) {
+  return (index.first + below_zero(over_lanes) >= index.low) & (index.first + above_zero(over_lanes) <= index.high);
+}
+
+INLINE u64 lane_index(struct run *run, struct lanes index, u32 lane, i64 extent) {
+  const i32 free = index.first + lane * index.stride, lowered = free < index.high ? free : index.high;
+  return checked(run, (i32)((u32)(lowered > index.low ? lowered : index.low) + index.offset), 0, extent);
 }
 
 /* A count of elements times one more extent. It stops just past the limit, since a later extent may be 0. */
@@ -117,11 +156,32 @@ INLINE i64 times(struct run *run, i64 count, i32 extent) {
   return count * extent > INT32_MAX ? (i64)INT32_MAX + 1 : count * extent;
 }
 
+enum { LARGE_PAGE = 2 << 20 };
+
+/* Gives zeros. A large block gets large pages, each of which costs one fault and not hundreds. */
+INLINE void *obtain(u64 bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes >= LARGE_PAGE) {
+    void *pages = mmap(NULL, bytes + -bytes % LARGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(pages, bytes + -bytes % LARGE_PAGE, MADV_HUGEPAGE);
+    return pages == MAP_FAILED ? NULL : pages;
+  }
+#endif
+  return calloc(1, bytes);
+}
+
+INLINE void give_back(void *memory, u64 bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes >= LARGE_PAGE) return (void)munmap(memory, bytes + -bytes % LARGE_PAGE);
+#endif
+  free(memory);
+}
+
 SERVICE struct block *acquire(struct run *run, i64 count, u64 element_bytes) {
   enum { ALIGNMENT = 64 };
   const u64 charge = count * element_bytes + sizeof(struct block) + ALIGNMENT;
   require(run, count <= INT32_MAX && __atomic_add_fetch(&charged, charge, __ATOMIC_RELAXED) <= host.max_memory);
-  struct block *block = calloc(1, charge);
+  struct block *block = obtain(charge);
   require(run, block != NULL);
   char *after = (char *)(block + 1);
   *block = (struct block){NULL, run->blocks, charge, after + -(uintptr_t)after % ALIGNMENT};
@@ -137,7 +197,7 @@ SERVICE void discard(struct run *run, struct block **owner) {
   *(block->previous ? &block->previous->next : &run->blocks) = block->next;
   if (block->next) block->next->previous = block->previous;
   __atomic_sub_fetch(&charged, block->charge, __ATOMIC_RELAXED);
-  free(block);
+  give_back(block, block->charge);
 }
 
 /* The live `Stack` buffers are ranked from 1, and only the highest may end. */
@@ -229,7 +289,7 @@ INLINE f64 sub_f64(f64 a, f64 b) { return BARRIER(a) - BARRIER(b); }
 
 /* Where a vector of f64 is narrowed and then converted again, GCC leaves out the narrowing. So a narrowed value is
    multiplied by a 1 that the compiler cannot know. */
-static f32 opaque_one;
+SHARED f32 opaque_one;
 
 typedef void job(struct run *run, const void *closure, i32 first, i32 count);
 
@@ -247,18 +307,23 @@ SERVICE int attempt(struct run *run, job *job, const void *closure, i32 first, i
 struct team {
   job *job;
   const void *closure;
+  u64 shares;
 };
 
 SERVICE int work(const void *team, i32 first, i32 count) {
-  struct run run = {.is_task = 1};
+  struct run run = {.shares = ((const struct team *)team)->shares};
   return attempt(&run, ((const struct team *)team)->job, ((const struct team *)team)->closure, first, count);
 }
 
+/* An inner loop is shared out too, if those around it have so few iterations that threads might be left idle. */
 INLINE void parallel(struct run *run, job *job, const void *closure, i32 count) {
-  if (run->is_task || count < 2) job(run, closure, 0, count);
-  else require(run, !host.parallel(host.pool, work, &(struct team){job, closure}, count));
+  enum { ENOUGH_SHARES = NESTS_TASKS ? 64 : 1 };
+  const struct team team = {job, closure, (run->shares ? run->shares : 1) * count};
+  if (run->shares >= ENOUGH_SHARES || count < 2) job(run, closure, 0, count);
+  else require(run, !host.parallel(host.pool, work, &team, count));
 }
 
+#ifndef IS_PART
 static job start;
 
 /* Runs the entry. `arguments` has each lane of a value, and a buffer's address and extents. Gives 0 unless it failed. */
@@ -276,3 +341,4 @@ int irlang_run(const struct host *given, const u64 *arguments) {
   charged = slot_count = slot_capacity = first_vacant = 0;
   return failed;
 }
+#endif

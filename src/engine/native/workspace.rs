@@ -1,27 +1,21 @@
 //! The arguments as compiled code takes them. It works on copies, so that the interpreter can repeat a run that fails.
 
+use memmap2::MmapMut;
+
 use crate::engine::Argument;
 
-/// The widest vector access is fastest if it stays within a cache line.
-const ALIGNMENT: usize = 64;
-
+/// Whole pages, so that a vector that is aligned in its buffer stays within a cache line.
 struct Aligned {
     /// A position among the arguments.
     argument: usize,
-    room: Vec<u8>,
-    start: usize,
-    length: usize,
+    pages: MmapMut,
     /// As an `out` buffer is. Filling it again then keeps the original out of the cache.
     starts_as_zeros: bool,
 }
 
 impl Aligned {
-    fn bytes(&mut self) -> &mut [u8] {
-        &mut self.room[self.start..][..self.length]
-    }
-
     fn fill(&mut self, original: &[u8]) {
-        if self.starts_as_zeros { self.bytes().fill(0) } else { self.bytes().copy_from_slice(original) }
+        if self.starts_as_zeros { self.pages.fill(0) } else { self.pages.copy_from_slice(original) }
     }
 }
 
@@ -33,21 +27,23 @@ impl Workspace {
         let mut copies = Vec::new();
         for (argument, given) in arguments.iter().enumerate() {
             let Argument::Buffer(buffer) = given else { continue };
-            let (length, starts_as_zeros) = (buffer.bytes.len(), buffer.bytes.iter().all(|&byte| byte == 0));
-            let room: Vec<u8> = bytemuck::try_zeroed_vec(length + ALIGNMENT).ok()?;
-            let start = room.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-            copies.push_mut(Aligned { argument, room, start, length, starts_as_zeros }).fill(&buffer.bytes);
+            let (pages, starts_as_zeros) =
+                (MmapMut::map_anon(buffer.bytes.len()).ok()?, buffer.bytes.iter().all(|&byte| byte == 0));
+            // A loop down a column would otherwise look up a page for each element.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise(memmap2::Advice::HugePage);
+            copies.push_mut(Aligned { argument, pages, starts_as_zeros }).fill(&buffer.bytes);
         }
         Some(Workspace(copies))
     }
 
     pub fn size(&self) -> u64 {
-        self.0.iter().map(|copy| copy.length as u64).sum()
+        self.0.iter().map(|copy| copy.pages.len() as u64).sum()
     }
 
     /// What `irlang_run` takes: each lane of a value, and each buffer's address and extents.
     pub fn words(&mut self, arguments: &[Argument]) -> Vec<u64> {
-        let mut addresses = self.0.iter_mut().map(|copy| copy.bytes().as_mut_ptr().expose_provenance() as u64);
+        let mut addresses = self.0.iter_mut().map(|copy| copy.pages.as_mut_ptr().expose_provenance() as u64);
         let words = |argument: &Argument| match argument {
             Argument::Value(lanes) => lanes.clone(),
             Argument::SameAs(_) => unreachable!("only the interpreter takes one buffer twice"),
@@ -67,10 +63,10 @@ impl Workspace {
         }
     }
 
-    pub fn copy_back(mut self, arguments: &mut [Argument]) {
-        for copy in &mut self.0 {
+    pub fn copy_back(self, arguments: &mut [Argument], written: &[bool]) {
+        for copy in self.0.iter().filter(|copy| written[copy.argument]) {
             if let Argument::Buffer(buffer) = &mut arguments[copy.argument] {
-                buffer.bytes.copy_from_slice(copy.bytes());
+                buffer.bytes.copy_from_slice(&copy.pages);
             }
         }
     }

@@ -1,18 +1,22 @@
 //! Loads and stores, each with the checks that nothing has made needless.
 
 use super::Emitter;
+use super::expr::Value;
 use super::spelling::{bare, call};
 use super::survey::{Home, Subscript, subscripts};
+use super::suspects::Charge;
 use super::vectors::{lane_loop, lane_of};
+use crate::diagnostic::Span;
+use crate::engine::faults;
 use crate::ir::*;
 
 /// One index, ready to be used.
-struct Coordinate {
+pub struct Coordinate {
     /// With a stride, the first lane. Otherwise a vector.
-    text: String,
-    stride: Option<i32>,
+    pub text: String,
+    pub stride: Option<i32>,
     /// What it must be checked against, unless it is known to be in bounds.
-    limit: Option<String>,
+    pub limit: Option<String>,
     /// Whether the test before the loop has shown that no lane wraps.
     is_planned: bool,
 }
@@ -32,6 +36,11 @@ impl Coordinate {
         i64::from(self.stride.unwrap_or(0)) * i64::from(lanes - 1)
     }
 
+    /// The first lane, after a check of all of them against the `limit`, if there is one.
+    pub fn checked(&self, lanes: u16, limit: Option<&String>) -> String {
+        checked(self.text.clone(), self.reach(lanes), limit)
+    }
+
     /// Where only some lanes are on, one that has wrapped may be in bounds again.
     fn in_lane(&self, may_wrap: bool) -> String {
         match self.stride {
@@ -46,12 +55,28 @@ fn checked(index: String, reach: i64, limit: Option<&String>) -> String {
     limit.map_or(index.clone(), |limit| call("checked", &["run", &index, &reach.to_string(), limit]))
 }
 
+/// `base + offset` in 64 bits, which lets neighbouring accesses share a register. If either this or the int32 sum is an
+/// index of some buffer, the two are equal.
+pub fn offset_index(base: &str, offset: i32) -> String {
+    match offset {
+        0 => format!("(i64){base}"),
+        1.. => format!("((i64){base} + {offset})"),
+        _ => format!("((i64)(u32){base} - {}ll)", offset.unsigned_abs()),
+    }
+}
+
 impl Emitter<'_> {
     pub(super) fn load(&mut self, load: ExprId, buffer: VarId) -> String {
         let ((indices, predicate), ty) = (self.ir.load_parts(load), self.ir[load].ty);
+        if self.is_flat_vector(indices, predicate)
+            && let Some(text) = self.gather(buffer, indices[0], predicate, ty)
+        {
+            return text;
+        }
         let coordinates = self.coordinates(buffer, indices, predicate.is_some());
         let predicate = predicate.map(|predicate| self.predicate(predicate));
         let address = self.address(buffer, coordinates, ty.lanes);
+        self.suspect_access(&address, predicate.as_ref(), faults::LOAD, self.ir[load].span);
         if predicate.is_none()
             && let Some(first) = self.neighbours(&address)
         {
@@ -64,10 +89,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store(&mut self, store: &Store) {
+        if self.is_flat_vector(&store.indices, store.predicate) && self.scatter(store) {
+            return;
+        }
         let predicate = store.predicate.map(|predicate| self.predicate(predicate));
         let coordinates = self.coordinates(store.buffer, &store.indices, predicate.is_some());
         let (ty, value) = (self.ir[store.value].ty, self.expr(store.value));
         let address = self.address(store.buffer, coordinates, ty.lanes);
+        self.suspect_access(&address, predicate.as_ref(), faults::STORE, store.target);
         match self.neighbours(&address).filter(|_| predicate.is_none()) {
             Some(first) if ty.is_vector() => {
                 let store = self.helpers.dense(ty, &format!("&{first}"), Some(&value));
@@ -88,21 +117,58 @@ impl Emitter<'_> {
 
     /// Evaluates the indices. A flat one gets its limit later, when the buffer is looked up.
     fn coordinates(&mut self, buffer: VarId, indices: &[ExprId], is_predicated: bool) -> Vec<Coordinate> {
-        let is_repeated = is_predicated || self.ir.widest(indices) > 1;
+        let is_repeated = self.describes_faults() || is_predicated || self.ir.widest(indices) > 1;
         subscripts(buffer, indices).map(|subscript| self.coordinate(subscript, is_repeated)).collect()
     }
 
-    fn coordinate(&mut self, subscript: Subscript, is_repeated: bool) -> Coordinate {
+    pub(super) fn coordinate(&mut self, subscript: Subscript, is_repeated: bool) -> Coordinate {
         let ((buffer, dimension, index), ty) = (subscript, self.ir[subscript.2].ty);
         if let Some((text, stride)) = self.body.plan.indices.get(&subscript).cloned() {
             return Coordinate { text, stride: Some(stride), limit: None, is_planned: true };
         }
-        let value = self.value(index);
+        let value = self.index(index);
         let stride = value.stride.or((!ty.is_vector()).then_some(0));
         let text = if is_repeated { self.atom(stride.map_or(ty, |_| Type::INT32), value.text) } else { value.text };
         let is_safe = self.is_proved(subscript) || self.body.plan.bounded.contains(&subscript);
         let limit = dimension.map(|dimension| self.extent(buffer, dimension)).unwrap_or_default();
         Coordinate { text, stride, limit: (!is_safe).then_some(limit), is_planned: false }
+    }
+
+    /// The value of an index, with any literal that is added last kept apart.
+    fn index(&mut self, index: ExprId) -> Value {
+        let (ir, mut offset) = (self.ir, 0_i32);
+        let (mut base, stride) = match ir.view(index) {
+            (Op::Ramp, &[base, stride]) if let Some(stride) = ir.as_const(stride) => (base, Some(stride as i32)),
+            _ if ir[index].ty.is_vector() => return self.value(index),
+            _ => (index, None),
+        };
+        while let (Op::Binary(BinaryOp::Add), &[rest, literal]) = ir.view(base)
+            && let Some(literal) = ir.as_const(literal)
+        {
+            (base, offset) = (rest, offset.wrapping_add(literal as i32));
+        }
+        let text = self.expr(base);
+        Value { text: if offset == 0 { text } else { offset_index(&text, offset) }, stride, mask: None }
+    }
+
+    fn suspect_access(&mut self, address: &Address, predicate: Option<&String>, action: &'static str, span: Span) {
+        if !self.describes_faults() {
+            return;
+        }
+        let &Address { buffer, lanes, ref coordinates, .. } = address;
+        let opening = format!("{} if ({})", lane_loop(lanes), predicate.map_or("1", String::as_str));
+        self.suspect_reference(&opening, action, buffer, span);
+        let is_outside =
+            |each: &Coordinate| Some(format!("(u32){} >= (i64){}", each.in_lane(true), each.limit.as_ref()?));
+        let tests = Vec::from_iter(coordinates.iter().filter_map(is_outside));
+        if !tests.is_empty() {
+            let rank = if let VarKind::Buffer { rank } = self.ir[buffer].kind { rank.into() } else { 0 };
+            let mut values = vec!["lane".into(), self.view(buffer).1];
+            values.extend(coordinates.iter().map(|each| each.in_lane(true)));
+            values.extend((0..rank).map(|dimension| self.extent(buffer, dimension)));
+            let charge = Charge::OutOfBounds { is_vector: lanes > 1, indices: coordinates.len(), extents: rank };
+            self.suspect(&format!("{opening} if ({})", tests.join(" || ")), charge, (span, Some(buffer)), &values);
+        }
     }
 
     pub(super) fn is_proved(&self, subscript: Subscript) -> bool {
@@ -134,8 +200,7 @@ impl Emitter<'_> {
         let Address { coordinates, lanes, .. } = address;
         let wanted = |dimension: usize| Some(i32::from(dimension == 0 && *lanes > 1));
         coordinates.iter().enumerate().all(|(dimension, each)| each.stride == wanted(dimension)).then(|| {
-            let indices =
-                coordinates.iter().map(|each| checked(each.text.clone(), each.reach(*lanes), each.limit.as_ref()));
+            let indices = coordinates.iter().map(|each| each.checked(*lanes, each.limit.as_ref()));
             self.element(address, indices, (lanes - 1).into())
         })
     }

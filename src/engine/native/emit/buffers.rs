@@ -5,6 +5,8 @@
 use super::Emitter;
 use super::spelling::call;
 use super::survey::{Facts, Home};
+use crate::diagnostic::Span;
+use crate::engine::faults;
 use crate::ir::*;
 
 impl<'p> Emitter<'p> {
@@ -25,7 +27,8 @@ impl<'p> Emitter<'p> {
     pub(super) fn parts(&mut self, var: VarId, home: Home) -> Vec<(String, String)> {
         let (Var { ty, kind, .. }, name) = (&self.ir[var], self.name(var));
         let VarKind::Buffer { rank } = *kind else {
-            return vec![(self.helpers.ty(if self.strides.contains_key(&var) { ty.lane() } else { *ty }), name)];
+            let ty = if self.strides.contains_key(&var) { ty.lane() } else { *self.masks.get(&var).unwrap_or(ty) };
+            return vec![(self.helpers.ty(ty), name)];
         };
         let mut parts = Vec::new();
         if matches!(home, Home::Pinned | Home::Reference) {
@@ -64,7 +67,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    pub(super) fn allocate(&mut self, Allocate { buffer, extents, memory, condition }: &Allocate) {
+    pub(super) fn allocate(&mut self, Allocate { buffer, extents, memory, condition }: &Allocate, span: Span) {
         let (name, home, element) = (self.name(*buffer), self.facts().homes[*buffer], self.ir[*buffer].ty.element());
         let extents = Vec::from_iter(extents.iter().map(|&extent| self.expr_as_atom(extent)));
         let condition = condition.map(|condition| self.expr_as_atom(condition));
@@ -80,6 +83,7 @@ impl<'p> Emitter<'p> {
         for (dimension, value) in extents.iter().enumerate() {
             let extent = self.extent(*buffer, dimension);
             self.line(format!("const i32 {extent} = {};", if_wanted(value)));
+            self.suspect_extent(&extent, (span, Some(*buffer)));
             self.line(format!("{name}_length = times(run, {name}_length, {extent});"));
         }
         let (ty, bytes) = (self.helpers.ty(element), element.storage().bytes());
@@ -106,7 +110,8 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    pub(super) fn free(&mut self, var: VarId) {
+    pub(super) fn free(&mut self, var: VarId, span: Span) {
+        self.suspect_reference("", faults::FREE, var, span);
         if matches!(self.facts().homes[var], Home::Pinned | Home::Reference) {
             self.line(call("free_buffer", &["run", &self.reference(var)]) + ";");
         } else {

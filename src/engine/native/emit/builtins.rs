@@ -103,7 +103,7 @@ impl Helpers {
     }
 
     /// The nearest value to `a` that `to` has too.
-    pub fn clamped(&mut self, from: Scalar, to: Scalar, a: &str) -> String {
+    fn clamped(&mut self, from: Scalar, to: Scalar, a: &str) -> String {
         let [least, greatest] = ends(from, to);
         let raised = self.binary(Max, from, a, &least);
         self.binary(Min, from, &raised, &greatest)

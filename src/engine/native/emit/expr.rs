@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use super::spelling::{self, call, literal};
-use super::vectors::{is_direct, lane_of, vector};
+use super::vectors::is_direct;
 use crate::ir::BinaryOp::*;
 use crate::ir::walk::deeper;
 use crate::ir::*;
@@ -16,11 +16,24 @@ pub struct Value {
     pub text: String,
     /// For a vector whose lanes are evenly spaced. Unless it is 0, they are int32.
     pub stride: Option<i32>,
+    /// For a vector of `bool` that is held as a [mask](super::masks), the mask's type.
+    pub mask: Option<Type>,
+}
+
+impl Value {
+    fn strided(text: String, stride: Option<i32>) -> Value {
+        Value { text, stride, mask: None }
+    }
+
+    /// The type of its text, if its own is `ty`.
+    fn held_as(&self, ty: Type) -> Type {
+        if self.stride.is_some() { ty.lane() } else { self.mask.unwrap_or(ty) }
+    }
 }
 
 impl From<String> for Value {
     fn from(text: String) -> Value {
-        Value { text, stride: None }
+        Value::strided(text, None)
     }
 }
 
@@ -31,8 +44,9 @@ impl Emitter<'_> {
     }
 
     /// The text for all the lanes.
-    pub(super) fn whole(&mut self, Value { text, stride }: Value, ty: Type) -> String {
+    pub(super) fn whole(&mut self, Value { text, stride, mask }: Value, ty: Type) -> String {
         match stride {
+            None if let Some(mask) = mask => format!("({} & 1)", self.helpers.resized(mask, ty, &text)),
             None => text,
             Some(0) => self.helpers.broadcast(ty, &text),
             Some(stride) => self.helpers.ramp(ty.lane(), ty, &[text, int32(stride)]),
@@ -49,7 +63,7 @@ impl Emitter<'_> {
         self.unit.stack_bytes += spelling::bytes(ty);
         let must_happen_now = self.body.is_ordered && !self.ir.own_effects(self.ir[expr].op).is_empty();
         if value.text.len() > LONGEST_TEXT || must_happen_now || matches!(self.ir[expr].op, Op::Call(_) | Op::New) {
-            value.text = self.atom(if value.stride.is_some() { ty.lane() } else { ty }, value.text);
+            value.text = self.atom(value.held_as(ty), value.text);
         }
         value
     }
@@ -62,7 +76,8 @@ impl Emitter<'_> {
             _ => ("const ", self.value(value)),
         };
         self.strides.extend(value.stride.map(|stride| (var, stride)));
-        let ty = self.helpers.ty(if value.stride.is_some() { ty.lane() } else { ty });
+        self.masks.extend(value.mask.map(|mask| (var, mask)));
+        let ty = self.helpers.ty(value.held_as(ty));
         self.line(format!("{constant}{ty} {} = {};", self.name(var), spelling::bare(&value.text)));
     }
 
@@ -70,16 +85,19 @@ impl Emitter<'_> {
         let (ir, ty) = (self.ir, self.ir[expr].ty);
         let text = match ir.view(expr) {
             (Op::Const(bits), _) => {
-                return Value { text: literal(ty.storage(), bits.get()), stride: ty.is_vector().then_some(0) };
+                return Value::strided(literal(ty.storage(), bits.get()), ty.is_vector().then_some(0));
             }
-            (Op::Var(var), _) => return Value { text: self.reference(var), stride: self.strides.get(&var).copied() },
+            (Op::Var(var), _) => {
+                let (stride, mask) = (self.strides.get(&var).copied(), self.masks.get(&var).copied());
+                return Value { text: self.reference(var), stride, mask };
+            }
             (Op::Let(var), &[value, body]) => {
                 self.bind(var, value);
                 return self.value(body);
             }
-            (Op::Broadcast, &[lane]) => return Value { text: self.expr(lane), stride: Some(0) },
+            (Op::Broadcast, &[lane]) => return Value::strided(self.expr(lane), Some(0)),
             (Op::Ramp, &[base, stride]) if ty.scalar == Scalar::I32 && ir.as_const(stride).is_some() => {
-                return Value { text: self.expr(base), stride: ir.as_const(stride).map(|stride| stride as i32) };
+                return Value::strided(self.expr(base), ir.as_const(stride).map(|stride| stride as i32));
             }
             (Op::Ramp | Op::NestedRamp, &[base, stride]) => {
                 let args = [self.expr(base), self.expr(stride)];
@@ -88,7 +106,9 @@ impl Emitter<'_> {
             (Op::Load { buffer, .. }, _) => self.load(expr, buffer),
             (Op::Call(_), _) => self.call(expr),
             (Op::New, &[extent]) => {
-                let count = call("times", &["run", "1", &self.expr(extent)]);
+                let extent = self.expr_as_atom(extent);
+                self.suspect_extent(&extent, (ir[expr].span, None));
+                let count = call("times", &["run", "1", &extent]);
                 format!("create(run, {count}, {}, NULL)", ty.element().storage().bytes())
             }
             (Op::Reinterpret, &[a]) => {
@@ -99,7 +119,7 @@ impl Emitter<'_> {
                 let value = self.expr(a);
                 self.helpers.reduce(reduction, ir[a].ty, ty, &value)
             }
-            (Op::Shuffle(shuffle), args) => self.shuffle(shuffle, args, ty),
+            (Op::Shuffle(shuffle), args) => self.shuffle(shuffle, args),
             (op, args) if ir.is_lazy(expr) => self.lazy(op, args, ty),
             (op, args) => return self.operation(op, args, ty),
         };
@@ -112,11 +132,20 @@ impl Emitter<'_> {
             && let Some(strides) = a.stride.zip(b.stride)
             && let Some(stride) = combined_stride(ir, op, args, strides)
         {
-            return Value { text: self.helpers.binary(op, ty.scalar, &a.text, &b.text), stride: Some(stride) };
+            return Value::strided(self.helpers.binary(op, ty.scalar, &a.text, &b.text), Some(stride));
+        }
+        if ty.is_vector() && values.iter().all(|value| value.stride == Some(0)) {
+            let types = Vec::from_iter(args.iter().map(|&arg| ir[arg].ty.lane()));
+            let texts = Vec::from_iter(values.into_iter().map(|value| value.text));
+            return Value::strided(self.helpers.lanewise(op, &types, ty.lane(), &texts), Some(0));
+        }
+        if ty.is_vector()
+            && let Some(value) = self.with_masks(op, args, &values, ty)
+        {
+            return value;
         }
         // A scalar operand lets the C compiler see a constant divisor or shift.
-        let is_choice = matches!(op, Op::Select | Op::IfThenElse);
-        let keeps_scalars = !is_choice && !is_direct(op, ir[args[0]].ty);
+        let keeps_scalars = !is_direct(op, ir[args[0]].ty);
         let (types, texts): (Vec<Type>, Vec<String>) = (args.iter().zip(values))
             .map(|(&arg, value)| match value.stride {
                 Some(0) if keeps_scalars => (ir[arg].ty.lane(), value.text),
@@ -126,13 +155,11 @@ impl Emitter<'_> {
         self.helpers.lanewise(op, &types, ty, &texts).into()
     }
 
-    fn shuffle(&mut self, shuffle: Shuffle, args: &[ExprId], ty: Type) -> String {
-        let ir = self.ir;
-        let vectors = Vec::from_iter(shuffle.split(ir, args).0.iter().map(|&arg| self.expr_as_atom(arg)));
-        let sources = shuffle.lane_map(ir, args).unwrap_or_default();
-        let lanes =
-            sources.iter().map(|at| lane_of(&vectors[at.operand], ir[args[at.operand]].ty, &at.lane.to_string()));
-        if ty.is_vector() { vector(&self.helpers.ty(ty), lanes) } else { lanes.collect() }
+    fn shuffle(&mut self, shuffle: Shuffle, args: &[ExprId]) -> String {
+        let (ir, vectors) = (self.ir, shuffle.split(self.ir, args).0);
+        let texts = Vec::from_iter(vectors.iter().map(|&vector| self.expr_as_atom(vector)));
+        let types = Vec::from_iter(vectors.iter().map(|&vector| ir[vector].ty));
+        self.helpers.shuffle(&types, &texts, &shuffle.lane_map(ir, args).unwrap_or_default())
     }
 
     fn lazy(&mut self, op: Op, args: &[ExprId], ty: Type) -> String {

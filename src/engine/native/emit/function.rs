@@ -14,34 +14,35 @@ impl Emitter<'_> {
         format!("{}_fn{}", identifier(&self.program[id].name), id.index())
     }
 
-    /// Adds a C function whose statements `write` gives.
-    pub(super) fn define(&mut self, signature: &str, write: impl FnOnce(&mut Self)) {
+    /// A C function whose statements `write` gives.
+    pub(super) fn definition(&mut self, signature: &str, write: impl FnOnce(&mut Self)) -> String {
         let outer = std::mem::take(&mut self.body);
         write(self);
         let Body { text, .. } = std::mem::replace(&mut self.body, outer);
-        self.definitions += &format!("\n{signature} {{\n{text}}}\n");
         self.unit.stack_bytes += FRAME_BYTES;
+        format!("\n{signature} {{\n{text}}}\n")
     }
 
     /// The start of a C function that takes these variables.
-    pub(super) fn signature(&mut self, name: &str, returns: Type, parts: &[(String, String)]) -> String {
+    pub(super) fn signature(&mut self, linkage: &str, name: &str, returns: Type, parts: &[(String, String)]) -> String {
         let list: String = parts.iter().map(|(ty, name)| format!(", {ty} {name}")).collect();
-        format!("static __attribute__((unused)) {} {name}(struct run *run, u32 depth{list})", self.helpers.ty(returns))
+        format!("{linkage} {} {name}(struct run *run, u32 depth{list})", self.helpers.ty(returns))
     }
 
     fn enter(&mut self, id: FuncId) {
         (self.id, self.ir) = (id, &self.program[id].ir);
         self.strides.clear();
+        self.masks.clear();
     }
 
-    /// Defines the function, and gives its prototype.
-    pub(super) fn function(&mut self, id: FuncId) -> String {
+    pub(super) fn function(&mut self, id: FuncId) {
         self.enter(id);
         let (function, homes) = (&self.program[id], &self.facts().homes);
         let parts = Vec::from_iter(function.params.iter().flat_map(|param| self.parts(param.var, homes[param.var])));
         self.unit.stack_bytes += function.inputs().map(|var| spelling::bytes(self.ir[var].ty)).sum::<usize>();
-        let signature = self.signature(&self.function_name(id), function.returns, &parts);
-        self.define(&signature, |this| {
+        let signature = self.signature("LOCAL", &self.function_name(id), function.returns, &parts);
+        self.prototypes += &format!("{signature};\n");
+        let definition = self.definition(&signature, |this| {
             let extents = function.params.iter().flat_map(|param| {
                 param.extents().iter().enumerate().map(|(dimension, &extent)| (param.var, dimension, extent))
             });
@@ -62,7 +63,7 @@ impl Emitter<'_> {
                 ir::Body::Blocks(blocks) => this.basic_blocks(blocks, function.returns),
             }
         });
-        signature + ";\n"
+        self.functions += &definition;
     }
 
     pub(super) fn call(&mut self, expr: ExprId) -> String {
@@ -81,12 +82,12 @@ impl Emitter<'_> {
         call(&self.function_name(callee), &texts)
     }
 
-    /// Defines `start`, which unpacks the arguments, calls the entry and prints its result.
-    pub(super) fn start(&mut self, entry: FuncId) {
+    /// The definition of `start`, which unpacks the arguments, calls the entry and prints its result.
+    pub(super) fn start(&mut self, entry: FuncId) -> String {
         self.enter(entry);
         let may_change = |param: &Param| !self.facts().is_read_only[param.var];
         self.unit.written = self.program[entry].params.iter().map(may_change).collect();
-        self.define("static void start(struct run *run, const void *closure, i32 first, i32 count)", |this| {
+        self.definition("static void start(struct run *run, const void *closure, i32 first, i32 count)", |this| {
             this.line("const u64 *words = closure;");
             this.line("enrol(run, NULL, 0, NULL, NULL);");
             let (function, mut words) = (&this.program[entry], (0..).map(|at| format!("words[{at}]")));
@@ -106,7 +107,7 @@ impl Emitter<'_> {
                     this.print(vec![(Shown::Value(ty), result)]);
                 }
             }
-        });
+        })
     }
 
     fn unpack(&mut self, param: &Param, words: &mut impl Iterator<Item = String>) -> Vec<String> {

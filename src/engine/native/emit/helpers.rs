@@ -1,6 +1,6 @@
 //! Scalar arithmetic in C. Where a C operator means something else, or is undefined, a small function is defined.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spelling::{call, literal, scalar, wrapping};
 use crate::ir::BinaryOp::{self, *};
@@ -14,6 +14,8 @@ pub struct Helpers {
     defined: FxHashSet<String>,
     /// The built-ins that the host computes.
     pub hosted: Vec<(Builtin, Signature)>,
+    /// A number for each shuffle, by the operand and the lane that each of its lanes comes from.
+    pub shuffles: FxHashMap<Vec<(usize, usize)>, usize>,
 }
 
 /// The name of a helper's parameter.
@@ -40,24 +42,52 @@ impl Helpers {
             _ if !ty.is_vector() => lane.into(),
             _ => {
                 let (name, bytes) = (format!("{lane}x{}", ty.lanes), super::spelling::bytes(ty));
-                if self.defined.insert(name.clone()) {
+                if self.is_new(&name) {
                     self.text += &format!("typedef {lane} {name} __attribute__((vector_size({bytes})));\n");
+                    self.text += &format!("typedef {name} {name}_anywhere __attribute__((aligned(1)));\n");
                 }
                 name
             }
         }
     }
 
-    /// Defines a function of `a`, `b` and so on, unless it has been. `body` gives its statements.
+    /// Defines an inline function of `a`, `b` and so on, unless it has been. `body` gives its statements.
     pub fn define(&mut self, name: &str, operands: &[String], result: &str, body: impl FnOnce(&mut Self) -> String) {
-        if self.defined.insert(name.into()) {
+        self.define_as("INLINE", name, operands, result, body);
+    }
+
+    /// The same for a function that is seldom called, and would only make its callers larger.
+    pub fn define_apart(
+        &mut self,
+        name: &str,
+        operands: &[String],
+        result: &str,
+        body: impl FnOnce(&mut Self) -> String,
+    ) {
+        self.define_as("SERVICE", name, operands, result, body);
+    }
+
+    fn define_as(
+        &mut self,
+        kind: &str,
+        name: &str,
+        operands: &[String],
+        result: &str,
+        body: impl FnOnce(&mut Self) -> String,
+    ) {
+        if self.is_new(name) {
             let list = operands.iter().enumerate().map(|(position, ty)| format!("{ty} {}", parameter(position)));
             let (list, body) = (Vec::from_iter(list).join(", "), body(self));
             self.text += &match body.contains('\n') {
-                true => format!("INLINE {result} {name}({list}) {{\n  {}\n}}\n", body.replace('\n', "\n  ")),
-                false => format!("INLINE {result} {name}({list}) {{ {body} }}\n"),
+                true => format!("{kind} {result} {name}({list}) {{\n  {}\n}}\n", body.replace('\n', "\n  ")),
+                false => format!("{kind} {result} {name}({list}) {{ {body} }}\n"),
             };
         }
+    }
+
+    /// Whether nothing of this name has been defined. The caller must then define it.
+    pub fn is_new(&mut self, name: &str) -> bool {
+        self.defined.insert(name.into())
     }
 
     /// A call of the helper for these types, whose name starts with `stem`.
@@ -113,7 +143,7 @@ impl Helpers {
                 self.binary(Sub, ty, "a", &format!("b * __builtin_floor{suffix}(a / b)"))
             }
             Add | Sub | Mul if !ty.is_float() => format!("({wide})a {symbol} ({wide})b"),
-            Div | Mod if ty.is_signed() => return self.euclidean(op, ty, a, b),
+            Div | Mod if ty.is_signed() => return self.euclidean(op, Type::of(ty), a, b),
             Div | Mod if !ty.is_float() => format!("b ? a {symbol} b : 0"),
             _ => return format!("({a} {symbol} {b})"),
         };
@@ -122,18 +152,23 @@ impl Helpers {
 
     /// Flipping the bits of a negative dividend, and then of the quotient, rounds down with an unsigned division.
     /// The C compiler turns that into a multiplication if the divisor is a constant.
-    fn euclidean(&mut self, op: BinaryOp, ty: Scalar, a: &str, b: &str) -> String {
-        let (unsigned, top) = (scalar(ty.unsigned()), ty.bits() - 1);
-        let result =
-            if op == Div { "b < 0 ? -down : down".into() } else { format!("a - ({})down * size", wrapping(ty)) };
-        self.apply(&word(op), (&[Type::of(ty); 2], Type::of(ty)), &[a, b], |_| {
+    /// The dividend may be a vector.
+    pub fn euclidean(&mut self, op: BinaryOp, ty: Type, a: &str, b: &str) -> String {
+        let (signed, unsigned) = (self.ty(ty), self.ty(Type { scalar: ty.scalar.unsigned(), ..ty }));
+        let (lane, unsigned_lane, top) = (scalar(ty.scalar), scalar(ty.scalar.unsigned()), ty.scalar.bits() - 1);
+        let (by_power_of_two, result) = match op {
+            Div => ("a >> __builtin_ctzll(b)".into(), "b < 0 ? -down : down".into()),
+            _ if ty.is_vector() => (format!("a & ({lane})(b - 1)"), format!("({unsigned})a - down * size")),
+            _ => ("a & (b - 1)".into(), format!("a - ({})down * size", wrapping(ty.scalar))),
+        };
+        self.apply(&word(op), (&[ty, ty.lane()], ty), &[a, b], |_| {
             format!(
-                "const {unsigned} sign = a >> {top}, size = b < 0 ? -({unsigned})b : ({unsigned})b;\n\
-                 if (!size) return 0;\n\
-                 if (__builtin_constant_p(b) && b > 0 && !(b & (b - 1))) return {};\n\
-                 const {unsigned} down = ({unsigned})(a ^ sign) / size ^ sign;\n\
-                 return {result};",
-                if op == Div { "a >> __builtin_ctzll(b)" } else { "a & (b - 1)" }
+                "const {unsigned} sign = ({unsigned})(a >> {top});\n\
+                 const {unsigned_lane} size = b < 0 ? -({unsigned_lane})b : ({unsigned_lane})b;\n\
+                 if (!size) return ({signed}){{0}};\n\
+                 if (__builtin_constant_p(b) && b > 0 && !(b & (b - 1))) return {by_power_of_two};\n\
+                 const {unsigned} down = ({unsigned})(({unsigned})a ^ sign) / size ^ sign;\n\
+                 return ({signed})({result});"
             )
         })
     }
@@ -161,17 +196,17 @@ impl Helpers {
         if !from.is_float() || to.is_float() {
             return format!("({}){a}", scalar(to));
         }
-        self.saturated(from, to, to, a)
+        self.saturated(from, to, a)
     }
 
-    /// The integer in the range of `to` that a float truncates to, as a `result`.
-    pub fn saturated(&mut self, from: Scalar, to: Scalar, result: Scalar, a: &str) -> String {
+    /// The integer in the range of `to` that a float truncates to.
+    pub fn saturated(&mut self, from: Scalar, to: Scalar, a: &str) -> String {
         // Unlike the greatest value, the power of two after it is a float.
         let (least, greatest) = to.range();
         let [low, high] = [least, greatest + 1].map(|end| literal(from, from.float_bits(end as f64)));
-        let [least, greatest] = [least, greatest].map(|end| literal(result, end as u64));
-        self.formula(&format!("to_{}", scalar(to)), (&[from], result), &[a], |_| {
-            format!("a >= {high} ? {greatest} : a > {low} ? BARRIER(({})a) : a == a ? {least} : 0", scalar(result))
+        let [least, greatest] = [least, greatest].map(|end| literal(to, end as u64));
+        self.formula(&format!("to_{}", scalar(to)), (&[from], to), &[a], |_| {
+            format!("a >= {high} ? {greatest} : a > {low} ? BARRIER(({})a) : a == a ? {least} : 0", scalar(to))
         })
     }
 

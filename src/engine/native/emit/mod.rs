@@ -8,24 +8,32 @@ mod blocks;
 mod buffers;
 mod builtins;
 mod expr;
+mod formulas;
 mod function;
+mod gathers;
 mod helpers;
-mod join;
+mod instructions;
 mod loops;
+mod masks;
 mod plan;
+mod shuffles;
 mod spelling;
 mod stmt;
-mod survey;
+pub mod survey;
+mod suspects;
 mod tasks;
 mod usage;
 mod vectors;
 mod widths;
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use self::helpers::Helpers;
-pub use self::join::joined;
 use self::survey::Survey;
+use self::suspects::Suspect;
+use super::prepare;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::builtin::Signature;
 use crate::ir::*;
@@ -34,16 +42,40 @@ use crate::limits;
 /// How much more stack than its values take a function is assumed to need, for spills and for inlined copies.
 const STACK_FACTOR: usize = 16;
 
+/// Less C than this is not worth a compiler of its own.
+const SMALLEST_FILE: usize = 16 << 10;
+/// The registers that `--emit c` splits vectors for, whatever the machine.
+const PORTABLE_REGISTER_BYTES: usize = 32;
+
 /// One item of a `print`.
 pub enum Shown {
     Text(Text),
     Value(Type),
+    /// Not a `print` at all, but the report of a fault.
+    Fault(Box<Suspect>),
+}
+
+/// What the C is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Quick,
+    /// For a host that someone else writes, which need not share out a parallel loop from within another.
+    Portable,
+    /// Every loop runs on one thread, with its checks, and counts its iterations.
+    Counting,
+    /// Everything happens in the interpreter's order, and the first fault is reported with its values.
+    Describing,
 }
 
 /// A program as C, and what the host must know to run it.
 #[derive(Default)]
 pub struct Unit {
+    /// The whole program as one file.
     pub text: String,
+    /// What each file needs: the runtime, the helpers and the program's own functions, which are all `static`.
+    shared: String,
+    /// The functions that may each go in any file. The last has `start`.
+    parts: Vec<String>,
     pub lines: Vec<Vec<Shown>>,
     pub builtins: Vec<(Builtin, Signature)>,
     /// Enough for one call of every function.
@@ -58,6 +90,26 @@ pub struct Unit {
     pub has_recursion: bool,
 }
 
+impl Unit {
+    /// The program as at most `count` files, largest first, to be compiled apart and then linked.
+    pub fn files(&self, count: usize) -> Vec<String> {
+        let count = count.min(self.parts.iter().map(String::len).sum::<usize>() / SMALLEST_FILE).min(self.parts.len());
+        let [others @ .., start] = &self.parts[..] else { unreachable!("there is always a `start`") };
+        if count < 2 {
+            return vec![self.text.clone()];
+        }
+        let mut files = vec![format!("#define IS_PART\n{}", self.shared); count];
+        files[0] = format!("{}{start}", self.shared);
+        let mut others = Vec::from_iter(others);
+        others.sort_by_key(|part| Reverse(part.len()));
+        for part in others {
+            files.iter_mut().min_by_key(|file| file.len()).expect("there are files").push_str(part);
+        }
+        files.sort_by_key(|file| Reverse(file.len()));
+        files
+    }
+}
+
 /// Does the work of the engine's `-ffp-contract=off` for someone who compiles the C with flags of their own.
 const NO_FUSING: &str = "\
 /* A fused multiply-add would round once where the program rounds twice. */
@@ -70,41 +122,44 @@ const NO_FUSING: &str = "\
 
 /// The C for `--emit c`.
 pub fn source(program: &Program, entry: FuncId) -> Result<String, Diagnostic> {
-    let text = unit(program, entry, false)?.text;
+    let mut program = program.clone();
+    prepare::split(&mut program, PORTABLE_REGISTER_BYTES);
+    let text = unit(&program, entry, Mode::Portable)?.text;
     Ok(format!("/* Written by irlang. Compile it with GCC or Clang. */\n\n{NO_FUSING}\n{text}"))
 }
 
-/// If it `counts_steps`, every loop runs on one thread, and in its checked version.
-pub fn unit(program: &Program, entry: FuncId, counts_steps: bool) -> Result<Unit, Diagnostic> {
+pub fn unit(program: &Program, entry: FuncId, mode: Mode) -> Result<Unit, Diagnostic> {
     let survey = Survey::of(program);
     let mut emitter = Emitter {
         program,
         survey: &survey,
         id: entry,
         ir: &program[entry].ir,
-        counts_steps,
+        mode,
         unit: Unit { has_recursion: survey.has_recursion, ..Unit::default() },
         helpers: Helpers::default(),
-        definitions: String::new(),
+        prototypes: String::new(),
+        functions: String::new(),
         body: Body::default(),
         strides: FxHashMap::default(),
+        masks: FxHashMap::default(),
         temporaries: 0,
     };
-    let mut prototypes = String::new();
-    for id in program.ids() {
-        prototypes += &emitter.function(id);
-    }
-    emitter.start(entry);
-    let Emitter { mut unit, helpers, definitions, .. } = emitter;
-    unit.text = format!(
-        "#define COUNTS_STEPS {}\n#define HAS_THREADS {}\n#define CALL_DEPTH {}\n\n{}\n\
-         /* The operations that this program uses. */\n\n{}\n/* The program. */\n\n{prototypes}{definitions}",
-        u8::from(counts_steps),
+    program.ids().for_each(|id| emitter.function(id));
+    let start = emitter.start(entry);
+    let Emitter { mut unit, helpers, prototypes, functions, .. } = emitter;
+    unit.shared = format!(
+        "#define COUNTS_STEPS {}\n#define HAS_THREADS {}\n#define NESTS_TASKS {}\n#define CALL_DEPTH {}\n\n{}\n\
+         /* The operations that this program uses. */\n\n{}\n/* The program. */\n\n{prototypes}{functions}",
+        u8::from(mode == Mode::Counting),
         u8::from(unit.has_threads),
+        u8::from(mode == Mode::Quick),
         limits::CALL_DEPTH,
         include_str!("../runtime.h"),
         helpers.text,
     );
+    unit.parts.push(start);
+    unit.text = unit.shared.clone() + &unit.parts.concat();
     (unit.builtins, unit.stack_bytes) = (helpers.hosted, unit.stack_bytes * STACK_FACTOR);
     if unit.text.len() > limits::C_BYTES || unit.stack_bytes > limits::NATIVE_STACK {
         let (text, stack) = (limits::C_BYTES >> 20, limits::NATIVE_STACK >> 20);
@@ -121,14 +176,17 @@ struct Emitter<'p> {
     /// The function that is being written.
     id: FuncId,
     ir: &'p Arena,
-    counts_steps: bool,
+    mode: Mode,
     unit: Unit,
     helpers: Helpers,
-    /// The C functions that are finished.
-    definitions: String,
+    prototypes: String,
+    /// The `static` functions that are finished.
+    functions: String,
     body: Body,
     /// For a name whose lanes are evenly spaced, the spacing. Its C variable holds only the first lane.
     strides: FxHashMap<VarId, i32>,
+    /// For a name that is held as a mask, the mask's type.
+    masks: FxHashMap<VarId, Type>,
     temporaries: usize,
 }
 
@@ -145,12 +203,18 @@ struct Body {
     loops: Vec<usize>,
     /// Whether the statement has a call, so that its loads must happen in order.
     is_ordered: bool,
-    is_task: bool,
+    loop_variables: Vec<VarId>,
+    /// How many parallel loops around this function are shared among threads.
+    tasks: usize,
     /// What was tested before the loop around this place.
     plan: plan::Plan,
 }
 
 impl Emitter<'_> {
+    fn describes_faults(&self) -> bool {
+        self.mode == Mode::Describing
+    }
+
     fn line(&mut self, line: impl AsRef<str>) {
         // Deeper indentation would only make a deep nest's text quadratic.
         self.body.text.extend(std::iter::repeat_n("  ", self.body.indent.min(24) + 1).chain([line.as_ref(), "\n"]));

@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Emitter;
+use super::access::offset_index;
 use super::expr::{combined_stride, int32};
 use super::survey::{Home, Subscript, subscripts};
 use crate::analysis::loops::may_leave;
@@ -16,6 +17,8 @@ use crate::ir::*;
 const MOST_ITERATIONS: i32 = 1 << 26;
 /// An index that is only known to be below this, such as a byte, probably has a table that long.
 const LARGEST_TABLE: i128 = 1 << 16;
+/// A step of more elements than this leaves the cache line far behind.
+const LONG_STEP: u32 = 128;
 /// How far into an index, and the `let`s that it names, the search for its step goes.
 const MOST_NODES: u32 = 200;
 
@@ -29,7 +32,9 @@ pub struct Plan {
     /// The references that were looked up before the loop.
     pub views: FxHashMap<VarId, String>,
     pub tests: Vec<String>,
-    /// Whether an index moves by an amount that only the run knows, as it does down a column.
+    /// Whether the loop is sure to fault if a test fails. It then needs no version with checks.
+    pub is_decisive: bool,
+    /// Whether an index takes long steps, as it does down a column.
     pub crosses_rows: bool,
 }
 
@@ -63,13 +68,19 @@ impl Emitter<'_> {
             range,
             values: FxHashMap::default(),
             names: FxHashMap::default(),
-            plan: Plan { tests: vec![format!("{} <= {MOST_ITERATIONS}", range.1)], ..Plan::default() },
+            plan: Plan { is_decisive: true, ..Plan::default() },
+            is_guarded: has_jump(&header.body),
+            is_short: range.1.parse().is_ok_and(|extent: i32| extent <= MOST_ITERATIONS),
             keeps_checks: false,
             fuel: 0,
         };
         planner.block(&header.body);
+        let Planner { mut plan, keeps_checks, is_short, .. } = planner;
+        if !is_short {
+            plan.tests.push(format!("{} <= {MOST_ITERATIONS}", range.1));
+            plan.is_decisive = false;
+        }
         // With all its checks left in, a second version would only keep the C compiler busy.
-        let Planner { plan, keeps_checks, .. } = planner;
         (!keeps_checks || !plan.indices.is_empty() || !plan.bounded.is_empty()).then_some(plan)
     }
 
@@ -78,6 +89,9 @@ impl Emitter<'_> {
         match (op, a, b) {
             (Add | Sub, other, "0") | (Add, "0", other) | (Mul, other, "1") | (Mul, "1", other) => other.into(),
             (Mul, "0", _) | (Mul, _, "0") => "0".into(),
+            (Min, "INT32_MAX", other) | (Max, "INT32_MIN", other) | (Min, other @ "INT32_MIN", _) => other.into(),
+            (Add, ..) if let (Ok(a), Ok(b)) = (a.parse::<i32>(), b.parse()) => int32(a.wrapping_add(b)),
+            (Mul, ..) if let (Ok(a), Ok(b)) = (a.parse::<i32>(), b.parse()) => int32(a.wrapping_mul(b)),
             _ => self.helpers.binary(op, Scalar::I32, a, b),
         }
     }
@@ -106,6 +120,10 @@ struct Planner<'a, 'p> {
     names: FxHashMap<String, String>,
     plan: Plan,
     keeps_checks: bool,
+    /// Whether some iterations may skip the place that is being looked at.
+    is_guarded: bool,
+    /// Whether the loop is known to end soon: by its extent, or because it walks through a buffer.
+    is_short: bool,
     fuel: u32,
 }
 
@@ -116,11 +134,14 @@ impl Planner<'_, '_> {
         let ir = self.emitter.ir;
         block.iter().all(|stmt| {
             if let StmtKind::If { arms, otherwise } = &stmt.kind {
-                return arms.iter().all(|Arm { condition, body }| {
+                let outer = std::mem::replace(&mut self.is_guarded, true);
+                let goes_on = arms.iter().all(|Arm { condition, body }| {
                     self.expr(*condition);
                     self.depends_on_data(*condition) && walk::deeper(|| self.block(body))
                 }) && walk::deeper(|| self.block(otherwise))
                     || !has_exit(ir, stmt);
+                self.is_guarded = outer;
+                return goes_on;
             }
             stmt.operands().into_iter().for_each(|operand| self.expr(operand));
             match &stmt.kind {
@@ -135,16 +156,20 @@ impl Planner<'_, '_> {
     }
 
     fn expr(&mut self, root: ExprId) {
-        let ir = self.emitter.ir;
+        let (ir, outer) = (self.emitter.ir, self.is_guarded);
         ir.search(root, |expr| {
             match ir.view(expr) {
                 (Op::Let(var), &[value, _]) => _ = self.values.insert(var, value),
                 (Op::Load { buffer, .. }, _) => self.access(buffer, ir.load_parts(expr).0, ir.load_parts(expr).1),
-                (_, &[condition, ..]) if ir.is_lazy(expr) => return self.depends_on_data(condition),
+                (_, &[condition, ..]) if ir.is_lazy(expr) => {
+                    self.is_guarded = true;
+                    return self.depends_on_data(condition);
+                }
                 _ => {}
             }
             true
         });
+        self.is_guarded = outer;
     }
 
     fn depends_on_data(&self, condition: ExprId) -> bool {
@@ -178,20 +203,32 @@ impl Planner<'_, '_> {
             let test = match (self.affine(index), interval) {
                 (Some(Affine { base, offset, step, stride }), _) => {
                     let (base, step, (count, extent)) = (self.named(base), self.named(step), self.range);
-                    let first =
-                        if offset == 0 { format!("(i64){base}") } else { format!("(i64){base} + {}", int32(offset)) };
+                    let first = offset_index(&base, offset);
                     let moved = match step.as_str() {
                         "0" => String::new(),
                         "1" => format!(" + {count}"),
                         _ => format!(" + (i64){count} * {step}"),
                     };
                     self.plan.indices.insert(subscript, (format!("({first}{moved})"), stride));
-                    self.plan.crosses_rows |= step.parse::<i32>().is_err();
+                    let (literal_step, is_certain) =
+                        (step.parse::<i32>().ok(), !self.is_guarded && predicate.is_none());
+                    self.plan.crosses_rows |= literal_step.is_none_or(|step| step.unsigned_abs() > LONG_STEP);
+                    self.is_short |= is_certain && literal_step.is_some_and(|step| step != 0);
+                    if is_certain && is_proved {
+                        continue;
+                    }
+                    self.plan.is_decisive &= is_certain;
                     let reach = i64::from(stride) * i64::from(ir[index].ty.lanes - 1);
                     format!("fits({first}, ({extent} - 1ll) * {step}, {reach}, {limit})")
                 }
-                (None, Some(interval)) if !is_proved && interval.least >= 0 && interval.greatest < LARGEST_TABLE => {
+                (None, Some(interval))
+                    if !is_proved
+                        && !ir[index].ty.is_vector()
+                        && interval.least >= 0
+                        && interval.greatest < LARGEST_TABLE =>
+                {
                     self.plan.bounded.insert(subscript);
+                    self.plan.is_decisive = false;
                     format!("{} < {limit}", interval.greatest)
                 }
                 _ => {
@@ -253,6 +290,14 @@ impl Planner<'_, '_> {
         };
         Some(Affine { base: self.named(base), offset, step: self.named(step), stride: 0 })
     }
+}
+
+fn has_jump(block: &Block) -> bool {
+    let mut found = false;
+    walk::for_each_stmt(block, &mut |stmt| {
+        found |= matches!(stmt.kind, StmtKind::Break | StmtKind::Continue | StmtKind::Return(_));
+    });
+    found
 }
 
 fn has_exit(ir: &Arena, stmt: &Stmt) -> bool {

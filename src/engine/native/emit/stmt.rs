@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::spelling::{bare, call, comment, to_word};
+use super::suspects::Charge;
 use super::vectors::lane_of;
 use super::{Emitter, Shown};
 use crate::diagnostic::words;
@@ -16,7 +17,8 @@ impl Emitter<'_> {
 
     /// To be called before the operands of a statement are evaluated.
     pub(super) fn order(&mut self, operands: &[ExprId]) {
-        self.body.is_ordered = operands.iter().any(|&operand| self.ir[operand].traits.contains(Traits::CALLS));
+        self.body.is_ordered =
+            self.describes_faults() || operands.iter().any(|&operand| self.ir[operand].traits.contains(Traits::CALLS));
     }
 
     pub(super) fn stmt(&mut self, stmt: &Stmt) {
@@ -28,8 +30,8 @@ impl Emitter<'_> {
             &StmtKind::Let { var, value } => self.bind(var, value),
             &StmtKind::Assign { var, value } => self.assign(&self.name(var), value),
             StmtKind::Store(store) => self.store(store),
-            StmtKind::Allocate(allocate) => self.allocate(allocate),
-            &StmtKind::Free(var) => self.free(var),
+            StmtKind::Allocate(allocate) => self.allocate(allocate, stmt.span),
+            &StmtKind::Free(var) => self.free(var, stmt.span),
             StmtKind::For(header) => self.for_statement(stmt, header),
             StmtKind::While { condition, body } => self.braced("while (1)", |this| {
                 let condition = this.expr(*condition);
@@ -49,7 +51,15 @@ impl Emitter<'_> {
                 self.line(format!("return{value};"));
             }
             StmtKind::Assert { condition, message } => {
-                let condition = self.expr(*condition);
+                let (span, condition) = (self.ir[*condition].span, self.expr(*condition));
+                if self.describes_faults() {
+                    return self.suspect(
+                        &format!("if (!{condition})"),
+                        Charge::Assertion(message.clone()),
+                        (span, None),
+                        &[],
+                    );
+                }
                 self.line(format!("{}; {}", call("require", &["run", &condition]), comment(message)));
             }
             StmtKind::Print(items) => {
@@ -106,6 +116,7 @@ impl Emitter<'_> {
         let mut words = Vec::new();
         let outline = Vec::from_iter(items.iter().map(|(item, value)| match item {
             Shown::Text(text) => format!("\"{text}\""),
+            Shown::Fault(_) => unreachable!("`suspect` writes those"),
             &Shown::Value(ty) => {
                 words.extend((0..ty.lanes).map(|lane| to_word(ty.scalar, &lane_of(value, ty, &lane.to_string()))));
                 ty.to_string()

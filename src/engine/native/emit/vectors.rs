@@ -1,9 +1,11 @@
 //! Operations on values of any number of lanes, in C.
 //!
-//! A vector operator is used where C's means the same. The rest are loops over the lanes, which the C compiler turns
-//! back into vector instructions. A C vector has a power of two lanes, and those to spare are never read.
+//! A vector operator is used where C's means the same. The next best are an [instruction](super::instructions) and a
+//! [formula](super::formulas) of operators. The rest are loops over the lanes, which the C compiler may turn back into
+//! vector instructions. A C vector has a power of two lanes, and those to spare are never read.
 
 use super::helpers::{Helpers, parameter, word};
+use super::instructions;
 use super::spelling::{call, literal, scalar};
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
@@ -33,10 +35,15 @@ impl Helpers {
         if !result.is_vector() {
             return self.one_lane(op, operands, result, args);
         }
-        if matches!(op, Op::Select | Op::IfThenElse) && !operands[0].is_vector() {
-            return self.select(result, args);
-        }
         if let Some(text) = self.across_widths(op, operands, result, args) {
+            return text;
+        }
+        if let &[ty, amount] = operands
+            && ty == result
+            && !amount.is_vector()
+            && amount.is_integer()
+            && let Some(text) = self.by_scalar(op, [ty, amount], args)
+        {
             return text;
         }
         let name = self.ty(result);
@@ -54,17 +61,49 @@ impl Helpers {
             Op::Builtin(builtin) => super::builtins::stem(builtin, operands.len()),
             _ => unreachable!("{op:?} does not work lane by lane"),
         };
-        self.by_lane(&stem, (operands, result), args, |helpers| {
-            let lanes = operands.iter().enumerate().map(|(position, &ty)| lane_of(&parameter(position), ty, "lane"));
-            let types = Vec::from_iter(operands.iter().map(|ty| ty.lane()));
-            helpers.one_lane(op, &types, result.lane(), &Vec::from_iter(lanes))
+        let whole = operands[0].with_lanes(result.lanes);
+        let are_alike =
+            operands.iter().all(|ty| ty.scalar == whole.scalar) && !whole.is_bool() || matches!(op, Op::Unary(_));
+        let instruction = instructions::for_operation(op, whole).filter(|_| are_alike);
+        let formula = are_alike.then(|| self.on_whole_vectors(op, whole)).flatten();
+        if instruction.is_none() && formula.is_none() {
+            return self
+                .apply(&stem, (operands, result), args, |helpers| helpers.loop_over_lanes(op, operands, result));
+        }
+        let spread =
+            |(ty, arg): (&Type, &String)| if ty.is_vector() { arg.clone() } else { self.broadcast(whole, arg) };
+        let (args, operands) = (Vec::from_iter(operands.iter().zip(args).map(spread)), &vec![whole; args.len()][..]);
+        self.apply(&stem, (operands, result), &args, |helpers| {
+            let in_c =
+                formula.map_or_else(|| helpers.loop_over_lanes(op, operands, result), |it| format!("return {it};"));
+            match instruction {
+                Some(instruction) => helpers.instruction(&instruction, (operands, result), &in_c),
+                None => in_c,
+            }
         })
+    }
+
+    /// The body of a helper that does the operation in one lane after another.
+    pub fn loop_over_lanes(&mut self, op: Op, operands: &[Type], result: Type) -> String {
+        let lanes = operands.iter().enumerate().map(|(position, &ty)| lane_of(&parameter(position), ty, "lane"));
+        let types = Vec::from_iter(operands.iter().map(|ty| ty.lane()));
+        let value = self.one_lane(op, &types, result.lane(), &Vec::from_iter(lanes));
+        self.filled(result, &value)
+    }
+
+    fn filled(&mut self, result: Type, value: &str) -> String {
+        format!(
+            "{} result = {{0}};\n{} result[lane] = {value};\nreturn result;",
+            self.ty(result),
+            lane_loop(result.lanes)
+        )
     }
 
     fn one_lane(&mut self, op: Op, operands: &[Type], result: Type, args: &[String]) -> String {
         let from = operands[0].storage();
         match op {
             Op::Unary(op) => self.unary(op, from, &args[0]),
+            Op::Binary(op @ (Shl | Shr)) => self.shift(op, from, operands[1].scalar, &args[0], &args[1]),
             Op::Binary(op) => self.binary(op, from, &args[0], &args[1]),
             Op::Convert => self.convert(from, result.scalar, &args[0]),
             Op::Builtin(builtin) => {
@@ -84,8 +123,8 @@ impl Helpers {
         value: impl FnOnce(&mut Self) -> String,
     ) -> String {
         self.apply(stem, (operands, result), args, |helpers| {
-            let (ty, value) = (helpers.ty(result), value(helpers));
-            format!("{ty} result = {{0}};\n{} result[lane] = {value};\nreturn result;", lane_loop(result.lanes))
+            let value = value(helpers);
+            helpers.filled(result, &value)
         })
     }
 
@@ -132,6 +171,16 @@ impl Helpers {
     }
 
     pub fn reinterpret(&mut self, from: Type, to: Type, value: &str) -> String {
+        if from.is_vector() && to.is_vector() && from.lanes.is_power_of_two() {
+            let (name, bits) = (self.ty(to), self.ty(super::masks::mask_for(from)));
+            if !from.is_float() {
+                return format!("(({name}){value})");
+            }
+            let nan = literal(super::masks::mask_for(from).scalar, from.scalar.float_bits(f64::NAN));
+            return self.apply("reinterpret", (&[from], to), &[value], |_| {
+                format!("const {bits} is_nan = ({bits})(a != a);\nreturn ({name})((is_nan & {nan}) | (~is_nan & ({bits})a));")
+            });
+        }
         self.apply("reinterpret", (&[from], to), &[value], |helpers| {
             let (lane, bytes) = (lane_of("a", from, "lane"), from.scalar.bytes() * usize::from(from.lanes));
             let quiet = || {
@@ -146,6 +195,12 @@ impl Helpers {
     /// A load of neighbouring elements or, with a value, a store.
     pub fn dense(&mut self, ty: Type, address: &str, value: Option<&str>) -> String {
         let (name, lane, bytes) = (self.ty(ty), scalar(ty.scalar), ty.scalar.bytes() * usize::from(ty.lanes));
+        if ty.lanes.is_power_of_two() {
+            return match value {
+                Some(value) => format!("*({name}_anywhere *)({address}) = {}", super::spelling::bare(value)),
+                None => format!("(*(const {name}_anywhere *)({address}))"),
+            };
+        }
         let function = format!("{}_{name}", if value.is_some() { "store" } else { "load" });
         match value {
             Some(_) => self.define(&function, &[format!("{lane} *"), name], "void", |_| {

@@ -1,17 +1,18 @@
-//! Vector operations whose lanes change width.
+//! Vector operations whose lanes change width or kind.
 //!
-//! A loop over lanes of two widths is vectorised in pieces, which then meet in memory, and that stalls the processor.
-//! So such an operation is taken apart into conversions that double or halve the width, and work at a single width.
+//! Each is taken apart into conversions, and work at a single width.
 
-use super::helpers::{Helpers, kept_narrow, parameter, word};
-use super::spelling::{call, scalar};
-use super::vectors::{lane_of, vector};
+use super::helpers::{Helpers, kept_narrow};
+use super::instructions;
+use super::masks::mask_for;
+use super::spelling::{call, literal, scalar};
+use super::vectors::vector;
 use crate::ir::BinaryOp::*;
 use crate::ir::builtin::Meaning;
 use crate::ir::*;
 
 /// The integer type with lanes of this many bytes.
-fn integers(like: Type, bytes: usize, is_signed: bool) -> Type {
+pub fn integers(like: Type, bytes: usize, is_signed: bool) -> Type {
     let fits = |ty: &Scalar| ty.is_integer() && ty.bytes() == bytes && ty.is_signed() == is_signed;
     Type { scalar: Scalar::ALL.into_iter().find(fits).unwrap_or(Scalar::U8), ..like }
 }
@@ -19,21 +20,26 @@ fn integers(like: Type, bytes: usize, is_signed: bool) -> Type {
 impl Helpers {
     /// The C for the operation, if it is of this kind.
     pub fn across_widths(&mut self, op: Op, operands: &[Type], result: Type, args: &[String]) -> Option<String> {
-        let (first, meaning) =
-            (operands[0], if let Op::Builtin(builtin) = op { Some(builtin.row().meaning) } else { None });
-        let whole = Vec::from_iter(operands.iter().map(|ty| ty.with_lanes(result.lanes)));
-        let mask = integers(result, operands[operands.len() - 1].scalar.bytes(), false);
-        let as_result = |this: &mut Self, position: usize| {
-            let (ty, text) = (operands[position], &args[position]);
-            let text = if ty.is_vector() { text.clone() } else { this.broadcast(whole[position], text) };
-            this.resized(whole[position], result, &text)
-        };
+        let meaning = if let Op::Builtin(builtin) = op { Some(builtin.row().meaning) } else { None };
+        let (first, as_result) = (operands[0], |this: &mut Self, position: usize| match operands[position] {
+            ty if ty.is_vector() => this.resized(ty, result, &args[position]),
+            ty => {
+                let lane = this.convert(ty.scalar, result.scalar, &args[position]);
+                this.broadcast(result, &lane)
+            }
+        });
         Some(match (op, meaning) {
             (Op::Convert, _) => as_result(self, 0),
             (_, Some(Meaning::SaturatingCast)) if first.is_float() || result.is_float() => as_result(self, 0),
-            (_, Some(Meaning::SaturatingCast)) if first.is_vector() => {
-                let clamped = self.clamped_lanes(first, result.scalar, first, &args[0]);
-                self.resized(first, result, &clamped)
+            (_, Some(Meaning::SaturatingCast)) => {
+                let (own, range) = (first.scalar.range(), result.scalar.range());
+                let mut value = args[0].clone();
+                for (op, end, is_needed) in [(Max, range.0, range.0 > own.0), (Min, range.1, range.1 < own.1)] {
+                    if is_needed {
+                        value = self.against_literal(op, first, value, end as u64);
+                    }
+                }
+                self.resized(first, result, &value)
             }
             (_, Some(Meaning::Wrapping(op @ (Add | Sub | Mul)))) => {
                 let args = [as_result(self, 0), as_result(self, 1)];
@@ -41,65 +47,83 @@ impl Helpers {
             }
             (_, Some(Meaning::Wrapping(op @ (Shl | Shr)))) => {
                 let args = [as_result(self, 0), args[1].clone()];
-                self.by_lane(&word(op), (&[result, operands[1]], result), &args, |this| {
-                    this.shift(op, result.scalar, operands[1].scalar, "a[lane]", &lane_of("b", operands[1], "lane"))
-                })
-            }
-            (Op::Binary(comparison), _) if comparison.is_comparison() => {
-                let truths = self.by_lane(&word(comparison), (operands, mask), args, |_| {
-                    let [a, b] = [0, 1].map(|position| lane_of(&parameter(position), operands[position], "lane"));
-                    format!("{a} {} {b}", comparison.symbol())
-                });
-                self.resized(mask, result, &truths)
-            }
-            (Op::Select | Op::IfThenElse, _) => {
-                let args = [self.resized(first, mask, &args[0]), args[1].clone(), args[2].clone()];
-                self.by_lane("select", (&[mask, result, result], result), &args, |this| {
-                    this.select(result.lane(), &["a[lane] != 0", "b[lane]", "c[lane]"])
-                })
+                self.lanewise(Op::Binary(op), &[result, operands[1]], result, &args)
             }
             _ => return None,
         })
     }
 
     /// A conversion of vectors, as `T(e)` does it.
-    fn resized(&mut self, from: Type, to: Type, value: &str) -> String {
+    pub fn resized(&mut self, from: Type, to: Type, value: &str) -> String {
         let (old, new) = (from.scalar.bytes(), to.scalar.bytes());
         let via = match (from.is_float(), to.is_float()) {
             _ if from == to => return value.into(),
+            (false, false) if old == new => return format!("(({}){value})", self.ty(to)),
+            (false, false) => {
+                return self.apply("resize", (&[from], to), &[value], |helpers| {
+                    let in_steps = format!("return {};", helpers.resized_in_steps(from, to));
+                    match instructions::for_resizing(from, to) {
+                        Some(instruction) => helpers.instruction(&instruction, (&[from], to), &in_steps),
+                        None => in_steps,
+                    }
+                });
+            }
             (false, true) if old < 4 => integers(from, 4, true),
-            (false, false) if new > 2 * old => integers(from, 2 * old, from.scalar.is_signed()),
-            (false, false) if old > 2 * new => integers(from, old / 2, false),
-            (false, false) if new > old => {
-                // GCC makes one instruction of this, and four of `__builtin_convertvector`.
-                let name = self.ty(to);
-                let body =
-                    |_: &mut Self| format!("return {};", vector(&name, (0..to.lanes).map(|lane| format!("a[{lane}]"))));
-                return self.apply("widen", (&[from], to), &[value], body);
-            }
-            (true, false) => {
-                let wide = if new < 4 { integers(to, old, true) } else { to };
-                let saturated = self.clamped_lanes(from, to.scalar, wide, value);
-                return self.resized(wide, to, &saturated);
-            }
-            (true, true) if new < old => {
-                return kept_narrow(&call("__builtin_convertvector", &[value, &self.ty(to)]));
-            }
+            (true, false) => return self.truncated(from, to, value),
+            (true, true) if new < old => return kept_narrow(&call("__builtin_convertvector", &[value, &self.ty(to)])),
             _ => return call("__builtin_convertvector", &[value, &self.ty(to)]),
         };
         let halfway = self.resized(from, via, value);
         self.resized(via, to, &halfway)
     }
 
-    /// The nearest values that `range` has, in lanes of the type `result`.
-    fn clamped_lanes(&mut self, from: Type, range: Scalar, result: Type, value: &str) -> String {
-        self.by_lane(&format!("as_{}", scalar(range)), (&[from], result), &[value], |this| {
-            let lane = "a[lane]";
-            if from.is_float() {
-                this.saturated(from.scalar, range, result.scalar, lane)
-            } else {
-                this.clamped(from.scalar, range, lane)
-            }
+    /// The integers `a` at another width. GCC is good only at doubling or halving that.
+    fn resized_in_steps(&mut self, from: Type, to: Type) -> String {
+        let (old, new) = (from.scalar.bytes(), to.scalar.bytes());
+        let via = integers(from, if new > old { old * 2 } else { old / 2 }, from.scalar.is_signed());
+        if via.scalar.bytes() != new {
+            let halfway = self.resized(from, via, "a");
+            self.resized(via, to, &halfway)
+        } else if new > old {
+            // GCC makes one instruction of this, and four of `__builtin_convertvector`.
+            vector(&self.ty(to), (0..to.lanes).map(|lane| format!("a[{lane}]")))
+        } else {
+            call("__builtin_convertvector", &["a", &self.ty(to)])
+        }
+    }
+
+    /// Floats as integers. C leaves that undefined for a float out of range, so none such may get as far as C's conversion.
+    fn truncated(&mut self, from: Type, to: Type, value: &str) -> String {
+        let (least, greatest, mask) = (to.scalar.range().0, to.scalar.range().1, mask_for(from));
+        let float = |end: i128| from.scalar.float_bits(end as f64);
+        let (floats, bits) = (self.ty(from), self.ty(mask));
+        if to.scalar.bytes() < from.scalar.bytes() {
+            let clamped = self.apply(&format!("as_{}", scalar(to.scalar)), (&[from], mask), &[value], |helpers| {
+                // The greater of a NaN and a number is that number, which is right if it is 0.
+                let raised = helpers.against_literal(Max, from, "a".into(), float(least));
+                let clamped = helpers.against_literal(Min, from, raised, float(greatest));
+                let if_number = if least == 0 { String::new() } else { format!(" & ({bits})(a == a)") };
+                format!("return __builtin_convertvector({clamped}, {bits}){if_number};")
+            });
+            return self.resized(mask, to, &clamped);
+        }
+        let (result, same_width) = (self.ty(to), from.scalar.bytes() == to.scalar.bytes());
+        if !same_width {
+            return self.by_lane("to", (&[from], to), &[value], |it| it.saturated(from.scalar, to.scalar, "a[lane]"));
+        }
+        self.apply("to", (&[from], to), &[value], |_| {
+            // Unlike the greatest value, the power of two after it is a float.
+            let [low, high] = [least, greatest + 1].map(|end| literal(from.scalar, float(end)));
+            let [least, greatest] = [least, greatest].map(|end| literal(to.scalar, end as u64));
+            format!(
+                "const {bits} is_inside = ({bits})(a > {low}) & ({bits})(a < {high});\n\
+                 const {result} inside = __builtin_convertvector(({floats})(({bits})a & is_inside), {result});\n\
+                 return inside | (({result})(a >= {high}) & {greatest}) | (({result})(a <= {low}) & {least});"
+            )
         })
+    }
+
+    fn against_literal(&mut self, op: BinaryOp, ty: Type, value: String, bits: u64) -> String {
+        self.lanewise(Op::Binary(op), &[ty, ty.lane()], ty, &[value, literal(ty.scalar, bits)])
     }
 }

@@ -1,32 +1,23 @@
 //! Joins two stores of neighbouring vectors into one of twice the width.
 //!
 //! An unrolled schedule for narrower registers would otherwise leave half of each idle, since C compilers do not widen
-//! what is a vector already. The joined store faults if either half does, and the interpreter then says which.
+//! what is a vector already. The joined store faults if either half does.
 
-use super::survey::{Facts, Survey};
+use crate::engine::native::emit::survey::{Facts, Survey};
 use crate::ir::equal::Matcher;
 use crate::ir::walk::{Rewriter, deeper};
 use crate::ir::*;
 
-/// The program with its stores joined, up to the width of this machine's registers.
-pub fn joined(program: &Program) -> Program {
-    let (survey, mut joined) = (Survey::without_bounds(program), program.clone());
-    for (function, facts) in joined.functions.iter_mut().zip(&survey.functions) {
-        Join { facts }.function(function);
+pub fn join(program: &mut Program, register_bytes: usize) {
+    let survey = Survey::without_bounds(program);
+    for (function, facts) in program.functions.iter_mut().zip(&survey.functions) {
+        Join { facts, register_bytes }.function(function);
     }
-    joined
-}
-
-fn register_bytes() -> usize {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        return if is_x86_feature_detected!("avx512bw") { 64 } else { 32 };
-    }
-    16
 }
 
 struct Join<'a> {
     facts: &'a Facts,
+    register_bytes: usize,
 }
 
 impl Rewriter for Join<'_> {
@@ -59,14 +50,18 @@ impl Join<'_> {
             && self.facts.is_unaliased[low.buffer]
             && ir.find(high.value, may_see_the_first).is_none();
         let index = is_independent.then(|| ramps(ir, first, second))??;
-        Some(Store { indices: Exprs::from_slice(&[index]), value: values(ir, low.value, high.value)?, ..low.clone() })
+        Some(Store {
+            indices: Exprs::from_slice(&[index]),
+            value: values(ir, low.value, high.value, self.register_bytes)?,
+            ..low.clone()
+        })
     }
 }
 
 /// One vector with the lanes of `low` and then those of `high`, if they are computed alike.
-fn values(ir: &mut Arena, low: ExprId, high: ExprId) -> Option<ExprId> {
+fn values(ir: &mut Arena, low: ExprId, high: ExprId, register_bytes: usize) -> Option<ExprId> {
     let Expr { op, ty, span, traits, .. } = ir[low];
-    let fits = ty.is_number() && ty.is_vector() && 2 * usize::from(ty.lanes) * ty.scalar.bytes() <= register_bytes();
+    let fits = ty.is_number() && ty.is_vector() && 2 * usize::from(ty.lanes) * ty.scalar.bytes() <= register_bytes;
     if !fits || (op, ty) != (ir[high].op, ir[high].ty) || traits.intersects(Traits::CALLS | Traits::REFERENCES) {
         return None;
     }
@@ -77,7 +72,7 @@ fn values(ir: &mut Arena, low: ExprId, high: ExprId) -> Option<ExprId> {
             Exprs::from_slice(&[ramps(ir, a, b)?])
         }
         (Op::Const(_) | Op::Unary(_) | Op::Binary(_) | Op::Convert, _) => {
-            deeper(|| pairs.iter().map(|&(a, b)| values(ir, a, b)).collect::<Option<_>>())?
+            deeper(|| pairs.iter().map(|&(a, b)| values(ir, a, b, register_bytes)).collect::<Option<_>>())?
         }
         _ => return None,
     };
@@ -114,8 +109,9 @@ mod tests {
 
     fn stores_after_joining(body: &str) -> usize {
         let text = format!("func main(a: out uint8[64], b: uint8[64], i: int32) {{\n{body}\n}}");
-        let program = crate::load::from_text("p.hir", text, &mut Sources::default()).unwrap();
-        super::joined(&program).functions[0].body.structured().unwrap().iter().filter(|stmt| !stmt.is_note()).count()
+        let mut program = crate::load::from_text("p.hir", text, &mut Sources::default()).unwrap();
+        super::join(&mut program, 16);
+        program.functions[0].body.structured().unwrap().iter().filter(|stmt| !stmt.is_note()).count()
     }
 
     #[test]
