@@ -24,6 +24,7 @@ class Student:
         self.path = os.pathsep.join([str(home / "env" / ("Scripts" if os.name == "nt" else "bin")), *others])
         self.environment = {name: value for name, value in os.environ.items() if name not in ("IRLANG", "PYTHONPATH")}
         self.environment |= {"PATH": self.path, "IRLANG_HISTORY": str(home / "history"), "CI": "1"}
+        self.environment["IRLANG_CACHE"] = str(home / "cache")
 
     def run(self, program: str, *words: str | Path, says: str = "", status: int = 0, typed: str = "") -> str:
         """Runs a command, which must end with that status and say those words. Gives its standard output."""

@@ -13,7 +13,7 @@ use crate::engine::{Argument, Buffer, Executable, Limits};
 use crate::ir::{Program, Scalar, Type};
 use crate::validate::generate;
 
-fn has_compiler() -> bool {
+pub fn has_compiler() -> bool {
     let is_there = std::process::Command::new("cc").arg("--version").output().is_ok();
     assert!(is_there || std::env::var_os("CI").is_none(), "CI must have cc");
     if !is_there {

@@ -2,7 +2,7 @@
 
 mod analyses;
 mod blocks;
-mod engines;
+pub mod engines;
 pub mod forms;
 pub mod fuzz;
 mod graphs;

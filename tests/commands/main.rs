@@ -24,3 +24,4 @@ mod repl;
 mod report;
 mod rules;
 mod scale;
+mod waiting;

@@ -120,6 +120,14 @@ fn the_c_compiler_keeps_signed_zeros_and_roundings() {
 }
 
 #[test]
+fn maths_rounds_as_in_the_interpreter() {
+    if let Some(said) = same_on_both(include_str!("../maths.hir"), 0, &[]) {
+        let [_, on_vectors, on_lanes] = Vec::from_iter(said.lines())[..] else { panic!("{said}") };
+        assert_eq!(on_vectors, on_lanes);
+    }
+}
+
+#[test]
 fn a_missing_compiler_is_named() {
     let scratch = Scratch::new();
     for (compiler, words) in [("no-such-compiler", "no C compiler"), ("false", "failed")] {

@@ -18,6 +18,9 @@ pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     paths
 }
 
+/// Whether the native engine says this depends on how busy the machine is, so it is left out of what tests compare.
+pub const COMPILING: &str = "note: compiling to machine code\n";
+
 #[derive(Debug)]
 pub struct Done {
     pub code: i32,
@@ -29,7 +32,8 @@ impl Done {
     pub fn of(command: &mut Command) -> Done {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Done { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        let stderr = text(output.stderr).replace(COMPILING, "");
+        Done { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr }
     }
 }
 
@@ -80,7 +84,7 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_irlang"));
         command.args(args).current_dir(self.0.path()).env("IRLANG_HISTORY", self.path("history"));
-        command.env("IRLANG_DRAFTS", self.path("drafts"));
+        command.env("IRLANG_DRAFTS", self.path("drafts")).env("IRLANG_CACHE", "off");
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("VISUAL");
         command
     }
@@ -99,7 +103,7 @@ impl Scratch {
         let stdin = fs::File::open(self.path(self.write(".stdin", input))).unwrap();
         let screen = fs::File::create(self.path(".screen")).unwrap();
         self.command(args).stdin(stdin).stdout(screen.try_clone().unwrap()).stderr(screen).status().unwrap();
-        String::from_utf8(self.read(".screen")).unwrap()
+        String::from_utf8(self.read(".screen")).unwrap().replace(COMPILING, "")
     }
 
     /// Runs a command that must exit with `code`.
@@ -122,6 +126,7 @@ pub fn assert_mentions(text: &str, words: &[impl AsRef<str>]) {
 pub fn python() -> Command {
     let mut python = Command::new("python3");
     python.arg("-B").env("PYTHONPATH", root().join("python")).env("IRLANG", env!("CARGO_BIN_EXE_irlang"));
+    python.env("IRLANG_CACHE", "off");
     python
 }
 

@@ -5,9 +5,17 @@
 //!
 //! Writing C needs nothing from the system, so only that part is built without the `cli` feature.
 
+#[cfg(feature = "cli")]
+mod cache;
+#[cfg(feature = "cli")]
+mod compiler;
 mod emit;
 #[cfg(feature = "cli")]
+mod fingerprint;
+#[cfg(feature = "cli")]
 mod loader;
+#[cfg(feature = "cli")]
+mod progress;
 #[cfg(feature = "cli")]
 mod run;
 #[cfg(feature = "cli")]

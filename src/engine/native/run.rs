@@ -37,7 +37,8 @@ impl<'p> Native<'p> {
         threads: Option<u16>,
     ) -> Result<Native<'p>, Diagnostic> {
         let unit = emit::unit(&emit::joined(program), entry, limits.max_steps < u64::MAX)?;
-        let built = toolchain::compile(&unit).map_err(|error| interrupted(limits).unwrap_or(error))?;
+        let built =
+            toolchain::compile(&unit, &limits.interrupt).map_err(|error| interrupted(limits).unwrap_or(error))?;
         let library = Library::load(built, &unit, threads)?;
         Ok(Native { program, entry, limits, unit, library })
     }

@@ -1,38 +1,37 @@
-//! Compiles C with the system's compiler, in a private temporary folder.
+//! Gets a library for a program's C: from the [`Cache`], or else from the system's compiler.
 
 use std::env::consts::DLL_EXTENSION;
-use std::io;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::sync::atomic::AtomicBool;
+use std::{fs, io};
 
 use tempfile::TempDir;
 
+use super::cache::Cache;
+use super::compiler::Compiler;
 use super::emit::Unit;
-use crate::diagnostic::{Code, Diagnostic, words};
+use super::fingerprint;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::host::launch;
 
-/// What the C needs to keep its meaning: a fused multiply-add would round once where the language rounds twice.
-const ESSENTIAL_FLAGS: &str = "-ffp-contract=off";
-const SPEED_FLAGS: &[&str] = &["-ftree-vectorize", "-fno-math-errno", "-fno-trapping-math"];
-/// These let the compiler use all of this processor. On Windows, GCC then puts wide vectors at unaligned places in the
-/// stack, and the code crashes.
-const PROCESSOR_FLAGS: &[&str] = match (cfg!(windows), cfg!(target_arch = "x86_64")) {
-    (true, _) => &[],
-    (false, true) => &["-march=native", "-mprefer-vector-width=512"],
-    (false, false) => &["-march=native"],
-};
-const LIBRARY_FLAGS: &[&str] = if cfg!(windows) { &["-shared"] } else { &["-shared", "-fPIC", "-lm"] };
-/// Past these, full optimisation would take the compiler tens of seconds, or even hours.
-const LARGE_SOURCE: usize = 400 << 10;
+/// Past these, full optimisation would take the compiler minutes, or even hours.
+const HUGE_SOURCE: usize = 3 << 20;
 const DEEP_NEST: usize = 32;
 const MANY_BLOCKS: usize = 600;
-/// Lines shown of what a failing compiler says.
-const LINES_SHOWN: usize = 8;
+/// With more files than cores, a core that finishes early finds other work.
+const FILES_FOR_EACH_CORE: usize = 2;
 
-/// A shared library, which is deleted with this.
+/// A shared library in a private temporary folder, which is deleted with this.
 pub struct Built(TempDir);
 
 impl Built {
+    pub(super) fn empty() -> io::Result<Built> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        builder.prefix("irlang-").tempdir().map(Built)
+    }
+
     pub fn path(&self) -> PathBuf {
         self.0.path().join("program").with_extension(DLL_EXTENSION)
     }
@@ -43,46 +42,37 @@ pub fn failure(message: String) -> Diagnostic {
         .help("`--engine interp` needs nothing installed; or set `CC` to a GCC or Clang compiler")
 }
 
-pub fn compile(unit: &Unit) -> Result<Built, Diagnostic> {
-    let setting = launch::setting(&["CC"], &["cc", "gcc", "clang"]);
-    let name = words::excerpt(&setting);
-    let (built, file) =
-        write(&unit.text).map_err(|error| failure(format!("cannot write a temporary file: {error}")))?;
-    let level = match (unit.deepest_nest > DEEP_NEST || unit.most_blocks > MANY_BLOCKS, unit.text.len() > LARGE_SOURCE)
-    {
-        (true, _) => "-O0",
-        (_, true) => "-O1",
-        _ => "-O3",
-    };
-    let run = |more_flags: &[&str]| {
-        let mut compiler =
-            launch::from_setting(&setting).ok_or_else(|| failure(format!("`CC` is no command: `{name}`")))?;
-        compiler.arg(level).args(SPEED_FLAGS).args(more_flags).args([ESSENTIAL_FLAGS, "-w", "-o"]);
-        compiler.arg(built.path()).arg(&file).args(LIBRARY_FLAGS).env("TMPDIR", built.0.path()).stdin(Stdio::null());
-        compiler.output().map_err(|error| failure(format!("there is no C compiler to run as `{name}`: {error}")))
-    };
-    let mut done = run(PROCESSOR_FLAGS)?;
-    // Some compilers, such as Apple's for its own processors, refuse those flags. One that Ctrl-C has ended has no code.
-    if done.status.code().is_some_and(|code| code != 0) && !PROCESSOR_FLAGS.is_empty() {
-        done = run(&[])?;
-    }
-    // Clang stops at 256 levels of braces unless it is given a flag, which GCC would refuse.
-    if String::from_utf8_lossy(&done.stderr).contains("-fbracket-depth") {
-        done = run(&["-fbracket-depth=65536"])?;
-    }
-    if done.status.success() {
-        return Ok(built);
-    }
-    let said = String::from_utf8_lossy(&done.stderr);
-    let error = failure(format!("the C compiler `{name}` failed ({})", done.status));
-    Err(said.lines().take(LINES_SHOWN).fold(error, |error, line| error.note(line.to_string())))
+pub fn cannot_write(error: io::Error) -> Diagnostic {
+    failure(format!("cannot write a temporary file: {error}"))
 }
 
-fn write(source: &str) -> io::Result<(Built, PathBuf)> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("irlang-").tempdir()?;
-    let file = folder.path().join("program.c");
-    std::fs::write(&file, source).map(|()| (Built(folder), file))
+pub fn compile(unit: &Unit, interrupt: &AtomicBool) -> Result<Built, Diagnostic> {
+    let setting = launch::setting(&["CC"], &["cc", "gcc", "clang"]);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let compiler = Compiler { setting: &setting, level: level(unit), cores, interrupt };
+    let built = Built::empty().map_err(cannot_write)?;
+    let cached = Cache::of_user().and_then(|cache| Some((cache, fingerprint::of(&unit.text, &compiler)?)));
+    if let Some((cache, key)) = &cached
+        && let Some(library) = cache.get(key)
+    {
+        // Loading a private copy means that nothing can change or evict the bytes that were verified.
+        fs::write(built.path(), library).map_err(cannot_write)?;
+        return Ok(built);
+    }
+    compiler.build(&unit.files(FILES_FOR_EACH_CORE * cores), &built.path())?;
+    if let Some((cache, key)) = &cached {
+        // A full disk only costs the next run some time.
+        _ = fs::read(built.path()).and_then(|library| cache.put(key, &library));
+    }
+    Ok(built)
+}
+
+fn level(unit: &Unit) -> &'static str {
+    if unit.deepest_nest > DEEP_NEST || unit.most_blocks > MANY_BLOCKS {
+        "-O0"
+    } else if unit.text.len() > HUGE_SOURCE {
+        "-O1"
+    } else {
+        "-O3"
+    }
 }

@@ -58,6 +58,13 @@ pub struct Unit {
     pub has_recursion: bool,
 }
 
+impl Unit {
+    /// The program as at most `count` files, largest first, which are compiled apart and then linked.
+    pub fn files(&self, _count: usize) -> Vec<String> {
+        vec![self.text.clone()]
+    }
+}
+
 /// Does the work of the engine's `-ffp-contract=off` for someone who compiles the C with flags of their own.
 const NO_FUSING: &str = "\
 /* A fused multiply-add would round once where the program rounds twice. */
