@@ -15,6 +15,7 @@ mod helpers;
 mod instructions;
 mod loops;
 mod masks;
+mod maths;
 mod plan;
 mod shuffles;
 mod spelling;

@@ -35,7 +35,9 @@ impl Helpers {
         if !result.is_vector() {
             return self.one_lane(op, operands, result, args);
         }
-        if let Some(text) = self.across_widths(op, operands, result, args) {
+        if let Some(text) =
+            self.across_widths(op, operands, result, args).or_else(|| self.in_template(op, operands, result, args))
+        {
             return text;
         }
         if let &[ty, amount] = operands
@@ -70,9 +72,8 @@ impl Helpers {
             return self
                 .apply(&stem, (operands, result), args, |helpers| helpers.loop_over_lanes(op, operands, result));
         }
-        let spread =
-            |(ty, arg): (&Type, &String)| if ty.is_vector() { arg.clone() } else { self.broadcast(whole, arg) };
-        let (args, operands) = (Vec::from_iter(operands.iter().zip(args).map(spread)), &vec![whole; args.len()][..]);
+        let (args, operands) = self.all_as_vectors(operands, args, whole);
+        let operands = &operands[..];
         self.apply(&stem, (operands, result), &args, |helpers| {
             let in_c =
                 formula.map_or_else(|| helpers.loop_over_lanes(op, operands, result), |it| format!("return {it};"));
@@ -81,6 +82,12 @@ impl Helpers {
                 None => in_c,
             }
         })
+    }
+
+    /// The arguments, with the scalars among them broadcast to `ty`, and their new types.
+    pub fn all_as_vectors(&mut self, operands: &[Type], args: &[String], ty: Type) -> (Vec<String>, Vec<Type>) {
+        let spread = |(own, arg): (&Type, &String)| if own.is_vector() { arg.clone() } else { self.broadcast(ty, arg) };
+        (operands.iter().zip(args).map(spread).collect(), vec![ty; args.len()])
     }
 
     /// The body of a helper that does the operation in one lane after another.
