@@ -19,7 +19,7 @@ pub enum Constants {
     Recovered,
     /// The digits stand as they are.
     Printed,
-    /// From the magnitudes of the constants in Halide's C for the same pipeline, and else as for `Recovered`.
+    /// From the magnitudes of the constants in Halide's C for the same pipeline, in rising order, and else as for `Recovered`.
     InC(Vec<f32>),
 }
 
@@ -39,6 +39,14 @@ impl Constants {
         all_bits.sort_unstable();
         all_bits.dedup();
         Ok(Constants::InC(all_bits.into_iter().map(f32::from_bits).collect()))
+    }
+
+    /// The constants of the C that are near enough to print as `printed`, and perhaps a few more.
+    fn near(&self, printed: f64) -> &[f32] {
+        let Constants::InC(all) = self else { return &[] };
+        let slack = printed.max(1.0) * 1e-6;
+        let first_from = |value: f64| all.partition_point(|&constant| f64::from(constant) < value);
+        all.get(first_from(printed - slack)..first_from(printed + slack)).unwrap_or_default()
     }
 }
 
@@ -104,7 +112,7 @@ impl<'a> Literals<'a> {
         let mut simple = if is_scientific { vec![] } else { simple_values::near(printed) };
         simple.retain(|candidate| prints_so(rounded(candidate.value)));
 
-        let mut in_c = if let Constants::InC(all) = self.constants { all.clone() } else { vec![] };
+        let mut in_c = self.constants.near(printed).to_vec();
         in_c.retain(|&value| prints_so(value.into()));
         match in_c[..] {
             [] => {}
@@ -146,10 +154,14 @@ impl<'a> Literals<'a> {
             parts.push(format!("reads {}", some_of(recovered)));
         }
         if !close.is_empty() {
-            parts.push(format!("keeps {}, which may be off by a part in 10,000", some_of(close)));
+            parts.push(format!("keeps {}, which may be off by up to a part in 10,000", some_of(close)));
         }
         let note = Diagnostic::remark(format!("note: irlang {}", parts.join(", and ")));
-        Some(note.label(first?, "Halide prints only six decimals").help("`--constants FILE.cpp` gives the exact bits"))
+        let help = match self.constants {
+            Constants::InC(_) => "the C does not settle these: is it for the same pipeline and schedule?",
+            _ => "`--constants FILE.cpp` gives the exact bits",
+        };
+        Some(note.label(first?, "Halide prints only six decimals").help(help))
     }
 
     /// Stands for all the constants that are too uncertain to run with.
@@ -167,7 +179,11 @@ impl<'a> Literals<'a> {
         if !others.is_empty() {
             doubt += &format!("; {} cannot be trusted either", some_of(others));
         }
+        let is_missing = literal.trim_end_matches('f').parse().is_ok_and(|it| self.constants.near(it).is_empty());
         let exact = match self.constants {
+            Constants::InC(_) if is_missing => {
+                "the C has no such constant, so give the C for this very pipeline and schedule"
+            }
             Constants::InC(_) => "the C does not settle it, so write the full value into the dump",
             _ => "read the dump with `--constants FILE.cpp`, the C that Halide writes with `-e stmt,c_source`",
         };

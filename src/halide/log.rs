@@ -44,7 +44,14 @@ pub fn stage(source: &Source, wanted: Option<&str>) -> Result<(Source, Diagnosti
     }
     let which = format!("note: irlang reads stage {} of the {} in this log", position + 1, stages.len());
     let note = Diagnostic::remark(which).label(stage.heading, "`--stage` chooses another, by its number or its words");
-    Ok((source.part(stage.code), note))
+    let way_on = "its bounds are still free names: to run it, choose `--stage \"allocation bounds\"` or a later one";
+    Ok((source.part(stage.code), note.maybe_help(lacks_bounds(&stages[..=position]).then(|| way_on.to_string()))))
+}
+
+/// Whether the last of these stages comes before its compilation has worked out the size of each Func.
+fn lacks_bounds(stages: &[Stage]) -> bool {
+    let last_of = |words: &str| stages.iter().rposition(|stage| stage.name.contains(words));
+    last_of("initial loop nests") > last_of("allocation bounds")
 }
 
 /// A log may hold several compilations, so of the stages that fit, the last is taken.

@@ -73,7 +73,10 @@ pub fn import(source: &Source, given: Given) -> Result<(Program, Vec<Diagnostic>
     let (code, mut notes) = stage.as_ref().map_or((source, vec![]), |(code, note)| (code, vec![note.clone()]));
     lookalikes::check(code)?;
     unsupported::check(code)?;
-    let misfit = |span| malformed(span, "this is not something that Halide is known to print");
+    let misfit = |span| {
+        malformed(span, "this is not something that Halide is known to print")
+            .help("if it is part of a name, such as `blur-x` or `let`, rename that and dump the pipeline again")
+    };
     let tree = syntax::parse_tokens(code, tokens::respell(code)?, misfit)?;
 
     let mut imported = with_right_loops(code, &tree, given).map_err(|error| blame_flags(error, code, &tree, given))?;

@@ -4,48 +4,10 @@
 Each gets a folder with both dumps, its inputs, Halide's outputs, and case.json, which says how to run it.
 """
 
-import json
-import sys
 from itertools import pairwise
-from pathlib import Path
 
 import halide as hl
-import numpy as np
-
-x, y, c, xo, yo, xi, yi = (hl.Var(name) for name in ["x", "y", "c", "xo", "yo", "xi", "yi"])
-PIPELINES = {}
-
-
-class Case:
-    def __init__(self):
-        self.arguments, self.inputs, self.args, self.features = [], {}, {}, ""
-
-    def image(self, name, dtype, *extents):
-        random, dtype = np.random.default_rng(len(self.inputs)), np.dtype(dtype)
-        if dtype.kind == "f":
-            data = (random.random(extents[::-1]) * 8 - 4).astype(dtype)
-        elif dtype.kind == "b":
-            data = random.random(extents[::-1]) < 0.5
-        else:
-            data = random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, extents[::-1], dtype, endpoint=True)
-        # Halide knows a 64-bit integer only under the name `long long`.
-        buffer = hl.Buffer(data.view({"L": "Q", "l": "q"}.get(dtype.char, dtype)))
-        param = hl.ImageParam(buffer.type(), len(extents), name)
-        param.set(buffer)
-        self.inputs[name] = data
-        self.arguments.append(param)
-        return param
-
-    def scalar(self, name, ty, value):
-        param = hl.Param(ty, name, value)
-        self.args[name] = str(value).lower()
-        self.arguments.append(param)
-        return param
-
-
-def pipeline(build):
-    PIPELINES[build.__name__] = build
-    return build
+from case import c, main, pipeline, x, xi, xo, y, yi, yo
 
 
 @pipeline
@@ -171,25 +133,5 @@ def no_asserts(case):
     return out, [9, 4]
 
 
-def save(build, folder):
-    case = Case()
-    out, extents = build(case)
-    target = hl.Target("x86-64-linux-sse41" + case.features)
-    folder.mkdir(parents=True, exist_ok=True)
-    dumps = {"stmt": "pipeline.stmt", "conceptual_stmt": "pipeline.conceptual.stmt"}
-    kinds = hl.OutputFileType.__members__
-    files = {kinds[kind]: str(folder / name) for kind, name in dumps.items() if kind in kinds}
-    out.compile_to(files, case.arguments, build.__name__, target)
-    results = out.realize(extents, target)
-    results = list(results) if isinstance(results, tuple) else [results]
-    names = [out.name()] if len(results) == 1 else [f"{out.name()}.{n}" for n in range(len(results))]
-    for name, data in [*case.inputs.items(), *zip(names, map(np.array, results))]:
-        np.save(folder / f"{name}.npy", data)
-    inputs = {name: f"{name}.npy" for name in case.inputs}
-    outputs = {name: {"file": f"{name}.npy", "extents": extents} for name in names}
-    (folder / "case.json").write_text(json.dumps({"args": case.args, "inputs": inputs, "outputs": outputs, "tolerance": 0}))
-
-
 if __name__ == "__main__":
-    for wanted in sys.argv[2:] or PIPELINES:
-        save(PIPELINES[wanted], Path(sys.argv[1], wanted))
+    main()

@@ -1,6 +1,8 @@
-//! Follows one iteration of each of a pipeline's loops, on made-up extents, to see which elements it touches.
+//! Follows one iteration of each of a pipeline's loops, on made-up [`sizes`], to see which elements it touches.
 //!
 //! Only the integers that depend on no data are worked out. [`super::loop_form`] draws the conclusions.
+
+mod sizes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,9 +10,6 @@ use super::hints::LoopBounds;
 use crate::ir::builtin::Meaning;
 use crate::ir::walk::deeper;
 use crate::ir::*;
-
-/// The made-up extent, which the usual factors of a split divide.
-const EXTENT: i128 = 1024 * 9 * 5 * 7;
 
 /// A load or store, in the last lane of one iteration.
 #[derive(Clone)]
@@ -47,22 +46,20 @@ pub struct Probe<'a> {
     at: Option<LoopBounds>,
     /// The value of a scalar, or the extents of a buffer that the pipeline allocates.
     values: FxHashMap<VarId, Vec<i128>>,
+    /// The extents of inputs that an assertion has set to the least that it allows.
+    fitted: FxHashSet<VarId>,
     accesses: Vec<Access>,
     in_update: bool,
 }
 
 impl<'a> Probe<'a> {
     pub fn new(pipeline: &'a Function, printed: &'a FxHashSet<VarId>) -> Probe<'a> {
-        Probe { pipeline, printed, at: None, values: FxHashMap::default(), accesses: vec![], in_update: false }
+        let (values, fitted) = (sizes::made_up(pipeline), FxHashSet::default());
+        Probe { pipeline, printed, at: None, values, fitted, accesses: vec![], in_update: false }
     }
 
     pub fn walk(&mut self, at: Option<LoopBounds>) -> Vec<Access> {
         self.at = at;
-        for param in &self.pipeline.params {
-            for extent in extent_variables(param) {
-                self.values.entry(extent).or_insert(vec![EXTENT]);
-            }
-        }
         self.block(self.pipeline.body.opening());
         std::mem::take(&mut self.accesses)
     }
@@ -134,27 +131,6 @@ impl<'a> Probe<'a> {
         self.in_update = outer;
     }
 
-    /// Gives an extent the value that an assertion asks of it, or the most that it allows, or for an input the least.
-    fn satisfy(&mut self, condition: ExprId) {
-        let ir = &self.pipeline.ir;
-        let (extent, wanted, may_be_output) = match ir.view(condition) {
-            (Op::Binary(BinaryOp::And), &[a, b]) => {
-                return deeper(|| [a, b].into_iter().for_each(|it| self.satisfy(it)));
-            }
-            (Op::Binary(BinaryOp::Eq), &[extent, wanted]) => (extent, wanted, true),
-            (Op::Binary(BinaryOp::Le), &[extent, most]) if ir.as_const(most).is_some() => (extent, most, true),
-            (Op::Binary(BinaryOp::Le), &[least, extent]) if ir.as_const(least).is_some() => (extent, least, false),
-            _ => return,
-        };
-        let Some(var) = ir.as_var(extent) else { return };
-        let owner = self.pipeline.params.iter().find(|param| extent_variables(param).any(|it| it == var));
-        if owner.is_some_and(|owner| may_be_output || !owner.is_out)
-            && let Some(wanted @ 1..) = self.value(wanted)
-        {
-            self.set(var, Some(vec![wanted]));
-        }
-    }
-
     fn loads(&mut self, root: ExprId) {
         let ir = &self.pipeline.ir;
         ir.search(root, |expr| {
@@ -193,7 +169,7 @@ impl<'a> Probe<'a> {
         Some(())
     }
 
-    /// The last lane of an integer or a bool. The made-up extents are too large for an int32, so nothing wraps here.
+    /// The last lane of an integer or a bool. A made-up buffer may be too large for an int32, so nothing wraps here.
     fn value(&mut self, expr: ExprId) -> Option<i128> {
         let ir = &self.pipeline.ir;
         deeper(|| match ir.view(expr) {
