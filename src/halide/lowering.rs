@@ -111,7 +111,9 @@ fn function_name(qualified: &str) -> Text {
 }
 
 /// The pipeline, its signature if it has one, and the closures.
-fn parts<'a>(source: &'a Source, tree: &'a Tree) -> Lowered<(Pipeline<'a>, Option<Vec<Span>>, Vec<&'a tree::Func>)> {
+type Parts<'a> = (Pipeline<'a>, Option<Vec<Span>>, Vec<&'a tree::Func>);
+
+fn parts<'a>(source: &'a Source, tree: &'a Tree) -> Lowered<Parts<'a>> {
     let (mut closures, mut entries, mut bare) = (Vec::new(), Vec::new(), None);
     let is_closure =
         |func: &tree::Func| func.params.last().is_some_and(|it| source.slice(it.name).starts_with("closure_arg"));
