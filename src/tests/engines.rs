@@ -163,11 +163,31 @@ fn operations(ty: Type) -> (Program, Vec<Argument>) {
         };
         names.fold(form, spelled)
     };
-    let by_literals =
-        ["a/3", "a/-3", "a/8", "a % 7", "a % 4", "a % -4", "a/0", "a/-1", "a << 3", "a >> 2", "a << -1", "a >> 99"];
+    let by_literals = [
+        "a/3",
+        "a/-3",
+        "a/8",
+        "a % 7",
+        "a % 4",
+        "a % -4",
+        "a/0",
+        "a/-1",
+        "a << 3",
+        "a >> 2",
+        "a << -1",
+        "a >> 99",
+        "a*7",
+        "min(a, 5)",
+        "rounding_shift_right(a, 3)",
+        "rounding_shift_left(a, -2)",
+        "mul_shift_right(a, b, 5)",
+        "rounding_mul_shift_right(a, b, 7)",
+        "widening_mul(a, 3)",
+        "select(a < b && !(b < 9), a, c)",
+    ];
     let mut all = Vec::from_iter(forms(scalar).into_iter().chain(by_literals.map(String::from)).map(widened));
     all.retain(|form| type_of(form, ty).is_some());
-    let prints = words::joined(all.iter().map(|form| format!("print(\"{form}\", a, b, c, {form})")), "\n");
+    let prints = words::joined(all.iter().map(|form| format!("let r = {form}; print(\"{form}\", a, b, c, r)")), "\n");
     let index = if lanes > 1 { format!("ramp(i*{lanes}, 1, {lanes})") } else { "i".into() };
     let text = format!(
         "func each(a: {ty}, b: {ty}, c: {ty}) {{\n{prints}\n}}
@@ -201,7 +221,7 @@ fn scalar_operations_agree() {
 #[test]
 #[ignore = "slow"]
 fn vector_operations_agree() {
-    compare_operations(|position| [3, 4, 8][(position + seeds().start as usize) % 3]);
+    compare_operations(|position| [3, 16, 8][(position + seeds().start as usize) % 3]);
 }
 
 /// A C compiler rewrites what it sees together, so each form has neighbours: in a line, in a loop, and as vectors.
@@ -290,4 +310,43 @@ fn neighbouring_stores() {
         text + "}"
     };
     compare_programs(text, &[""]);
+}
+
+/// Vector accesses and shuffles of every shape that has a quick path, at and near the ends of their buffers.
+#[test]
+#[ignore = "slow"]
+fn vectors_that_move_lanes_agree() {
+    let shapes = [("uint8", 64), ("int16", 16), ("float32", 16), ("int32", 8), ("uint16", 48), ("float64", 32)];
+    for (element, n) in shapes.into_iter().filter(|_| has_compiler()) {
+        let (half, on) = (n / 2, format!("ramp(i, 1, {n}) < x{n}(k)"));
+        let mut forms = vec![
+            format!("a[max(min(ramp(i, 1, {n}), x{n}(k)), 0) + x{n}(3)]"),
+            format!("a[min(max(ramp(i, 2, {n}) + x{n}(1), 5), x{n}(k))]"),
+            format!("a[(ramp(i, 7, {n}) ^ x{n}(k)) & 255]"),
+            format!("a[ramp(300, k % 4, {n})]"),
+            format!("(a[ramp(i + 80, 1, {n})] if {on})"),
+            format!("interleave_vectors(a[ramp(k, 1, {half})], a[ramp(i + 80, 1, {half})])"),
+            format!("slice_vectors(a[ramp(k, 1, {})], 1, 3, {n})", 3 * n),
+            format!("concat_vectors(a[ramp(k, 1, 2)], a[ramp(9, 1, 2)], a[ramp(i + 80, 1, {})])", n - 4),
+            format!("({element}x{n})vector_reduce_add(a[ramp(k, 1, {})])", 6 * n),
+            format!("x{n}(vector_reduce_max(a[ramp(k, 1, {n})]))"),
+        ];
+        forms.extend([-3, -1, 2, 3, 5].map(|stride| format!("a[ramp(i + 280, {stride}, {n})]")));
+        let mut body = words::joined(forms.iter().map(|form| format!("let v = {form}; print(v)\n")), "");
+        for stride in [1, 2, 3, -1] {
+            body += &format!("b[ramp(i + 200, {stride}, {n})] = v + b[ramp(i + 201, 1, {n})]\n");
+            body += &format!("predicate ({on}) b[ramp(i + 300, {stride}, {n})] = v\n");
+        }
+        let program =
+            compile(&format!("func main(a: {element}[w], b: out {element}[w], i: int32, k: int32) {{\n{body}}}"))
+                .unwrap();
+        let scalar = Scalar::named(element).unwrap();
+        let value = |at: u64| if scalar.is_float() { scalar.float_bits(at as f64) } else { scalar.wrap(at * 37) };
+        let buffer = Argument::Buffer(Buffer::from_values(scalar, vec![700], (0..700).map(value)).unwrap());
+        let places = [(-80, 9), (-3, 90), (0, 200), (5, 20), (85, 90), (100, 90), (500, 90), (0, 699)];
+        let input = |(i, k): (i64, i64)| {
+            [&[buffer.clone(), buffer.clone()][..], &[i, k].map(|it| Argument::Value(vec![it as u64]))].concat()
+        };
+        assert_eq!(compare(&program, places.map(input).into()).unwrap_or_else(|why| panic!("{program}\n{why}")), 6);
+    }
 }

@@ -203,3 +203,24 @@ fn a_tangle_of_jumps_does_not_stall_the_compiler() {
         |at| format!("b{at}: x = x*3 + {at}; i = i + 1; if (x % 7 == 0 && i < 9999) goto b{}\n", at * 7919 % 3000);
     same_on_both(&format!("entry: x = 3; i = 0\n{}print(x)", String::from_iter((0..3000).map(block))), 0, &[]);
 }
+
+/// Each fault is a hundred million iterations in, which is further than the interpreter is asked to go.
+#[test]
+fn a_late_fault_is_described_by_the_machine_code() {
+    let faults = [
+        ("a[1, i - 99999996] = 1", "index [1, 3] is out of bounds for `a`, which has extents [2, 3]"),
+        ("print((a[ramp(4, 1, 4)] if ramp(0, 1, 4) != x4(2)))", "index 7 in lane 3 is out of bounds for `a`"),
+        ("assert(i < 5, \"late\")", "assertion failed: late"),
+        ("let p = new int8[1]; free p; p[0] = 1", "store to `p` after free"),
+        ("allocate b[int8 * (5 - i)]", "negative extent -99999994 for `b`"),
+    ];
+    for (statement, message) in faults.into_iter().filter(|_| has_program("cc")) {
+        let text = format!(
+            "allocate a[int32 * 2 * 3]\nprint(7)\nfor (i, 0, 100000000) {{ if (i == 99999999) {{\n{statement}\n}} }}"
+        );
+        let scratch = Scratch::new();
+        let done = scratch.expect(1, &["run", scratch.write("p.hir", &text), "--engine", "native"]);
+        common::assert_mentions(&done.stderr, &[message, "p.hir:4:", "with i = 99999999"]);
+        assert_eq!(done.stdout, "7\n");
+    }
+}

@@ -62,7 +62,7 @@ pub struct Library {
 impl Library {
     pub fn load(built: Built, unit: &Unit, threads: Option<u16>) -> Result<Library, Diagnostic> {
         let cannot_load = |error: libloading::Error| failure(format!("cannot load the compiled program: {error}"));
-        // SAFETY: the library has no initialisers, and nobody else can write to its folder.
+        // SAFETY: the library has no initialisers, its finaliser only frees its own memory, and nobody else can write to its folder.
         let code = unsafe { libloading::Library::new(built.path()) }.map_err(cannot_load)?;
         // SAFETY: `runtime.h` defines it with this type. The pointer is dropped with `code`.
         let entry = *unsafe { code.get::<Entry>("irlang_run") }.map_err(cannot_load)?;

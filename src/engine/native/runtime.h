@@ -33,6 +33,7 @@
 #else
 #define X86_REGISTER 0
 #endif
+#define WHOLE(buffer) (*(const char(*)[1ll << 34])(buffer))
 #if __GNUC__ >= 12 || defined(__clang__)
 #define HAS_SHUFFLES 1
 #endif
@@ -156,26 +157,42 @@ INLINE i64 times(struct run *run, i64 count, i32 extent) {
   return count * extent > INT32_MAX ? (i64)INT32_MAX + 1 : count * extent;
 }
 
-enum { LARGE_PAGE = 2 << 20 };
+#ifdef MADV_HUGEPAGE
+enum { LARGE_PAGE = 2 << 20, SPARE_SIZES = 4 };
+
+/* A freed block of each size up to a few large pages. Clearing it again is quicker than having the system do so. */
+SHARED void *spares[SPARE_SIZES];
 
 /* Gives zeros. A large block gets large pages, each of which costs one fault and not hundreds. */
 INLINE void *obtain(u64 bytes) {
-#ifdef MADV_HUGEPAGE
-  if (bytes >= LARGE_PAGE) {
-    void *pages = mmap(NULL, bytes + -bytes % LARGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    madvise(pages, bytes + -bytes % LARGE_PAGE, MADV_HUGEPAGE);
-    return pages == MAP_FAILED ? NULL : pages;
-  }
-#endif
-  return calloc(1, bytes);
+  if (bytes < LARGE_PAGE / 2) return calloc(1, bytes);
+  const u64 pages = (bytes + LARGE_PAGE - 1) / LARGE_PAGE;
+  void *memory = pages <= SPARE_SIZES ? __atomic_exchange_n(&spares[pages - 1], NULL, __ATOMIC_ACQ_REL) : NULL;
+  if (memory) return __builtin_memset(memory, 0, bytes);
+  memory = mmap(NULL, pages * LARGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return NULL;
+  madvise(memory, pages * LARGE_PAGE, MADV_HUGEPAGE);
+  return memory;
 }
 
 INLINE void give_back(void *memory, u64 bytes) {
-#ifdef MADV_HUGEPAGE
-  if (bytes >= LARGE_PAGE) return (void)munmap(memory, bytes + -bytes % LARGE_PAGE);
-#endif
-  free(memory);
+  if (bytes < LARGE_PAGE / 2) return free(memory);
+  const u64 pages = (bytes + LARGE_PAGE - 1) / LARGE_PAGE;
+  if (pages <= SPARE_SIZES) memory = __atomic_exchange_n(&spares[pages - 1], memory, __ATOMIC_ACQ_REL);
+  if (memory) munmap(memory, pages * LARGE_PAGE);
 }
+
+#ifndef IS_PART
+static __attribute__((destructor)) void give_back_spares(void) {
+  for (u64 size = 0; size < SPARE_SIZES; size++) {
+    if (spares[size]) munmap(spares[size], (size + 1) * LARGE_PAGE);
+  }
+}
+#endif
+#else
+INLINE void *obtain(u64 bytes) { return calloc(1, bytes); }
+INLINE void give_back(void *memory, u64 bytes) { free(memory); }
+#endif
 
 SERVICE struct block *acquire(struct run *run, i64 count, u64 element_bytes) {
   enum { ALIGNMENT = 64 };

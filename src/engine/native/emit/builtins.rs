@@ -3,9 +3,9 @@
 use super::helpers::{Helpers, parameter};
 use super::spelling::{from_word, literal, scalar, to_word, wrapping};
 use crate::ir::BinaryOp::*;
-use crate::ir::Builtin;
 use crate::ir::Scalar::{self, *};
 use crate::ir::builtin::{Meaning, Signature};
+use crate::ir::{Builtin, Type};
 
 /// The type of the same sign that holds a product, if there is one.
 fn doubled(ty: Scalar) -> Option<Scalar> {
@@ -23,8 +23,14 @@ impl Helpers {
     pub fn builtin(&mut self, builtin: Builtin, operands: &[Scalar], result: Scalar, args: &[&str]) -> String {
         let signature =
             Signature { first: operands[0], last: operands[operands.len() - 1], result, arity: operands.len() as u16 };
-        self.formula(&stem(builtin, operands.len()), (operands, result), args, |helpers| {
-            helpers.in_c(builtin, operands, signature).unwrap_or_else(|| helpers.by_host(builtin, operands, signature))
+        let types = Vec::from_iter(operands.iter().map(|&ty| Type::of(ty)));
+        self.apply(&stem(builtin, operands.len()), (&types, Type::of(result)), args, |helpers| {
+            if let Some(value) = helpers.in_c(builtin, operands, signature) {
+                return format!("return {value};");
+            }
+            let by_host = helpers.by_host(builtin, operands, signature);
+            let quick = (result == F32).then(|| helpers.scalar_in_template(builtin.row().name, &by_host)).flatten();
+            quick.unwrap_or(format!("return {by_host};"))
         })
     }
 

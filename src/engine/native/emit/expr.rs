@@ -2,7 +2,6 @@
 
 use super::Emitter;
 use super::spelling::{self, call, literal};
-use super::vectors::is_direct;
 use crate::ir::BinaryOp::*;
 use crate::ir::walk::deeper;
 use crate::ir::*;
@@ -145,10 +144,9 @@ impl Emitter<'_> {
             return value;
         }
         // A scalar operand lets the C compiler see a constant divisor or shift.
-        let keeps_scalars = !is_direct(op, ir[args[0]].ty);
         let (types, texts): (Vec<Type>, Vec<String>) = (args.iter().zip(values))
             .map(|(&arg, value)| match value.stride {
-                Some(0) if keeps_scalars => (ir[arg].ty.lane(), value.text),
+                Some(0) => (ir[arg].ty.lane(), value.text),
                 _ => (ir[arg].ty, self.whole(value, ir[arg].ty)),
             })
             .unzip();

@@ -5,16 +5,10 @@
 
 use super::Emitter;
 use super::expr::{Value, int32};
-use super::helpers::Helpers;
-use super::instructions::on_x86;
 use super::masks::mask_for;
-use super::spelling::{self, call, scalar};
-use super::vectors::vector;
+use super::spelling::call;
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
-
-/// Up to this stride, it is quicker to load all the elements in between and shuffle.
-const SHORT_STRIDE: u32 = 4;
 
 /// `struct lanes` of `runtime.h`: lane `i` is `max(min(first + i*stride, high), low) + offset`.
 struct Lanes {
@@ -173,116 +167,4 @@ fn is_uniform(ir: &Arena, vector: ExprId) -> bool {
         (Op::Binary(_), operands) => walk::deeper(|| operands.iter().all(|&operand| is_uniform(ir, operand))),
         _ => false,
     }
-}
-
-/// The end of the name of a helper for this stride.
-fn suffix(stride: i32) -> String {
-    format!("{}{}", if stride < 0 { "back" } else { "by" }, stride.unsigned_abs())
-}
-
-impl Helpers {
-    fn gather(&mut self, ty: Type, pointer: &str, indices: &str) -> String {
-        let (name, index_type) = (self.ty(ty), self.ty(Type { scalar: Scalar::I32, ..ty }));
-        let function = format!("gather_{name}");
-        self.define(&function, &[format!("const {} *", scalar(ty.scalar)), index_type], &name, |_| {
-            format!("return {};", vector(&name, (0..ty.lanes).map(|lane| format!("a[(u32)b[{lane}]]"))))
-        });
-        call(&function, &[pointer, indices])
-    }
-
-    /// `address` is that of the first lane. Nothing is read beyond the last.
-    fn load_strided(&mut self, ty: Type, stride: i32, address: &str) -> String {
-        if stride == 1 {
-            return self.dense(ty, address, None);
-        }
-        let (name, lanes) = (self.ty(ty), i64::from(ty.lanes));
-        let offsets = Vec::from_iter((0..lanes).map(|lane| lane * i64::from(stride)));
-        let function = format!("load_{name}_{}", suffix(stride));
-        self.define(&function, &[format!("const {} *", scalar(ty.scalar))], &name, |helpers| {
-            if !(1..=SHORT_STRIDE).contains(&stride.unsigned_abs()) {
-                return format!("return {};", vector(&name, offsets.iter().map(|offset| format!("a[{offset}ll]"))));
-            }
-            let (lowest, highest) = (offsets[offsets.len() - 1].min(0), offsets[offsets.len() - 1].max(0));
-            let starts =
-                Vec::from_iter((lowest..=highest).step_by(lanes as usize).map(|at| at.min(highest + 1 - lanes)));
-            let loads = Vec::from_iter(starts.iter().map(|start| helpers.dense(ty, &format!("a + {start}"), None)));
-            let source = |&offset: &i64| {
-                let operand = ((offset - lowest) / lanes) as usize;
-                Source { operand, lane: (offset - starts[operand]) as usize }
-            };
-            let sources = Vec::from_iter(offsets.iter().map(source));
-            format!("return {};", helpers.shuffle(&vec![ty; loads.len()], &loads, &sources))
-        });
-        call(&function, &[address])
-    }
-
-    fn store_strided(&mut self, ty: Type, stride: i32, address: &str, value: &str) -> String {
-        if stride == 1 {
-            return self.dense(ty, address, Some(value));
-        }
-        let (name, lanes) = (self.ty(ty), usize::from(ty.lanes));
-        let function = format!("store_{name}_{}", suffix(stride));
-        self.define(&function, &[format!("{} *", scalar(ty.scalar)), name.clone()], "void", |helpers| {
-            let each = Vec::from_iter((0..lanes).map(|lane| format!("a[{}ll] = b[{lane}];", lane as i64 * i64::from(stride))));
-            if spelling::bytes(ty) != 64 || !(2..=SHORT_STRIDE as i32).contains(&stride) {
-                return each.join("\n");
-            }
-            // AVX-512 can store some lanes of a register, and leave the elements under the others alone.
-            let (stride, mut masked) = (stride as usize, Vec::new());
-            for start in (0..stride).map(|register| register * lanes) {
-                let sources = Vec::from_iter((start..start + lanes).map(|at| Source { operand: 0, lane: at / stride }));
-                let on = (0..lanes).filter(|lane| (start + lane) % stride == 0).fold(0_u64, |on, lane| on | 1 << lane);
-                let (spread, bits) = (helpers.shuffle(&[ty], &["b".into()], &sources), ty.scalar.bytes() * 8);
-                masked.push(format!(
-                    "__asm__(\"vmovdqu{bits} %1, %0%{{%2%}}\" : \"+m\"(*({name}_anywhere *)(a + {start})) : \"v\"({spread}), \"Yk\"({on:#x}ull));"
-                ));
-            }
-            on_x86(ty, &masked.join("\n"), &each.join("\n"))
-        });
-        call(&function, &[address, value])
-    }
-
-    /// The name of a function of the run, the buffer and its length, a `struct lanes`, and whether those are proved safe.
-    fn load_clamped(&mut self, ty: Type, stride: i32) -> String {
-        let (name, reach) = (self.ty(ty), i64::from(stride) * i64::from(ty.lanes - 1));
-        let (function, some) = (format!("load_clamped_{name}_{}", suffix(stride)), self.load_some(ty));
-        let all = self.load_strided(ty, stride, &format!("&b[p4 ? first : checked(a, first, {reach}, c)]"));
-        self.define(&function, &[&lane_parameters(ty, "const ")[..], &["int".into()]].concat(), &name, |_| {
-            format!(
-                "const i32 first = (u32)p3.first + (u32)p3.offset;\n\
-                 return LIKELY(is_unclamped(p3, {reach})) ? {all} : {some}(a, b, c, p3, NULL);"
-            )
-        });
-        function
-    }
-
-    /// The name of the function that loads the lanes that are on, one at a time. With no flags, all are on.
-    fn load_some(&mut self, ty: Type) -> String {
-        let (name, function) = (self.ty(ty), format!("load_some_{}", self.ty(ty)));
-        let parameters = [&lane_parameters(ty, "const ")[..], &["const u1 *".into()]].concat();
-        self.define_apart(&function, &parameters, &name, |_| {
-            format!(
-                "{name} result = {{0}};\n{} result[lane] = b[lane_index(a, p3, lane, c)];\nreturn result;",
-                lanes_that_are_on(ty)
-            )
-        });
-        function
-    }
-
-    fn store_some(&mut self, ty: Type) -> String {
-        let (name, function) = (self.ty(ty), format!("store_some_{}", self.ty(ty)));
-        let parameters = [&lane_parameters(ty, "")[..], &["const u1 *".into(), name]].concat();
-        self.define_apart(&function, &parameters, "void", |_| {
-            format!("{} b[lane_index(a, p3, lane, c)] = p5[lane];", lanes_that_are_on(ty))
-        });
-        function
-    }
-}
-
-fn lane_parameters(ty: Type, qualifier: &str) -> [String; 4] {
-    ["struct run *".into(), format!("{qualifier}{} *", scalar(ty.scalar)), "i64".into(), "struct lanes".into()]
-}
-
-fn lanes_that_are_on(ty: Type) -> String {
-    format!("for (int lane = 0; lane < {}; lane++) if (!p4 || p4[lane])", ty.lanes)
 }

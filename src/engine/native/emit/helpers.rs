@@ -134,6 +134,10 @@ impl Helpers {
         let value = match op {
             And | Or => return format!("({a} {} {b})", &symbol[1..]),
             Shl | Shr => return self.shift(op, ty, ty, a, b),
+            // Against a literal, GCC would branch and work out both sides, where one instruction does it all.
+            Min | Max if ty.is_float() && b.trim_end_matches('f').parse::<f64>().is_ok() => {
+                return self.binary(op, ty, a, &format!("({b} * opaque_one)"));
+            }
             Min => "a < b ? a : b".into(),
             Max => "a > b ? a : b".into(),
             // `runtime.h` defines these two, and says why C's operators will not do.
@@ -203,10 +207,15 @@ impl Helpers {
     pub fn saturated(&mut self, from: Scalar, to: Scalar, a: &str) -> String {
         // Unlike the greatest value, the power of two after it is a float.
         let (least, greatest) = to.range();
-        let [low, high] = [least, greatest + 1].map(|end| literal(from, from.float_bits(end as f64)));
+        let high = literal(from, from.float_bits((greatest + 1) as f64));
         let [least, greatest] = [least, greatest].map(|end| literal(to, end as u64));
         self.formula(&format!("to_{}", scalar(to)), (&[from], to), &[a], |_| {
-            format!("a >= {high} ? {greatest} : a > {low} ? BARRIER(({})a) : a == a ? {least} : 0", scalar(to))
+            let (is_inside, integer) = match (to.is_signed(), from) {
+                (true, Scalar::F32) => (format!("__builtin_fabsf(a) < {high}"), scalar(to)),
+                (true, _) => (format!("__builtin_fabs(a) < {high}"), scalar(to)),
+                (false, _) => (format!("(a > -1) & (a < {high})"), scalar(to)),
+            };
+            format!("LIKELY({is_inside}) ? BARRIER(({integer})a) : a >= {high} ? {greatest} : a == a ? {least} : 0")
         })
     }
 

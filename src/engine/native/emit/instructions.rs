@@ -44,6 +44,12 @@ pub fn for_operation(op: Op, ty: Type) -> Option<String> {
     })
 }
 
+/// The instruction for a product with one number in all lanes. For a literal, GCC would rather shift and add many times.
+pub fn for_scaling(op: Op, ty: Type) -> Option<String> {
+    let is_there = op == Op::Binary(Mul) && ty.is_integer() && matches!(ty.scalar.bits(), 16 | 32);
+    is_there.then(|| format!("vpmull{} ", width(ty.scalar)))
+}
+
 /// The instruction that makes integer lanes wider or narrower in one step.
 pub fn for_resizing(from: Type, to: Type) -> Option<String> {
     let widths = String::from_iter([width(from.scalar), width(to.scalar)]);

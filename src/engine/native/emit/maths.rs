@@ -42,6 +42,17 @@ impl Helpers {
         }))
     }
 
+    /// The body of a function of the scalar `a`, for the two functions that are too short to be worth a call of the host.
+    pub fn scalar_in_template(&mut self, name: &str, by_host: &str) -> Option<String> {
+        ["exp", "log"].contains(&name).then(|| {
+            self.paste(name, Type::of(Scalar::F32).with_lanes(4));
+            format!(
+                "i32x4 is_unusual;\nconst f32x4 result = usual_{name}_f32x4((f32x4){{a, a, a, a}}, &is_unusual);\n\
+                 return LIKELY(!is_unusual[0]) ? result[0] : {by_host};"
+            )
+        })
+    }
+
     fn paste(&mut self, name: &str, ty: Type) {
         let (needed, text) = section(name).expect("a section needs only one that is there");
         if !self.is_new(&format!("section {name} for {ty}")) {

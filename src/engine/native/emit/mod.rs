@@ -20,6 +20,7 @@ mod plan;
 mod shuffles;
 mod spelling;
 mod stmt;
+mod strides;
 pub mod survey;
 mod suspects;
 mod tasks;

@@ -1,10 +1,13 @@
 //! Shuffles. The machine's own takes two vectors of one type, so any other is put together from several.
 
 use super::helpers::{Helpers, parameter};
-use super::spelling::call;
+use super::spelling::{self, call};
 use super::vectors::{lane_of, vector};
+use super::widths::integers;
 use crate::diagnostic::words;
 use crate::ir::{Source, Type};
+
+const SMALLEST_REGISTER: usize = 16;
 
 /// The lanes of a type in C.
 fn padded(ty: Type) -> usize {
@@ -28,13 +31,26 @@ impl Helpers {
             if !operands.iter().all(|ty| ty.is_vector()) {
                 return by_lanes;
             }
-            format!("#if HAS_SHUFFLES\nreturn {};\n#else\n{by_lanes}\n#endif", from_pairs(operands, sources, result))
+            let operands =
+                Vec::from_iter(operands.iter().enumerate().map(|(at, &ty)| helpers.in_register(ty, parameter(at))));
+            format!("#if HAS_SHUFFLES\nreturn {};\n#else\n{by_lanes}\n#endif", from_pairs(&operands, sources, result))
         })
+    }
+
+    /// A vector of at least the smallest register's size that starts with these lanes. GCC lengthens less through memory.
+    fn in_register(&mut self, ty: Type, value: String) -> (Type, String) {
+        let bytes = spelling::bytes(ty);
+        if bytes >= SMALLEST_REGISTER {
+            return (ty, value);
+        }
+        let words = integers(ty, bytes, false).with_lanes((SMALLEST_REGISTER / bytes) as u16);
+        let longer = ty.with_lanes((SMALLEST_REGISTER / ty.scalar.bytes()) as u16);
+        (longer, format!("({})({}){{({}){value}}}", self.ty(longer), self.ty(words), self.ty(words.lane())))
     }
 }
 
 /// Each operand, or pair of like operands, is shuffled into its places, and then merged with what is there so far.
-fn from_pairs(operands: &[Type], sources: &[Source], result: Type) -> String {
+fn from_pairs(operands: &[(Type, String)], sources: &[Source], result: Type) -> String {
     let shuffled = |a: &str, b: &str, position: &dyn Fn(usize, Source) -> Option<usize>| {
         let positions = (0..padded(result)).map(|lane| sources.get(lane).and_then(|&source| position(lane, source)));
         // The compiler may put anything in a lane whose position is -1.
@@ -43,9 +59,10 @@ fn from_pairs(operands: &[Type], sources: &[Source], result: Type) -> String {
     };
     let (mut so_far, mut first) = (None::<String>, 0);
     while first < operands.len() {
-        let last = if operands.get(first + 1) == Some(&operands[first]) { first + 1 } else { first };
-        let placed = shuffled(&parameter(first), &parameter(last), &|_, Source { operand, lane }| {
-            (first..=last).contains(&operand).then(|| (operand - first) * padded(operands[first]) + lane)
+        let last =
+            if operands.get(first + 1).is_some_and(|next| next.0 == operands[first].0) { first + 1 } else { first };
+        let placed = shuffled(&operands[first].1, &operands[last].1, &|_, Source { operand, lane }| {
+            (first..=last).contains(&operand).then(|| (operand - first) * padded(operands[first].0) + lane)
         });
         so_far = Some(match so_far {
             None => placed,

@@ -20,8 +20,8 @@ pub fn lane_of(value: &str, ty: Type, lane: &str) -> String {
     if ty.is_vector() { format!("{value}[{lane}]") } else { value.into() }
 }
 
-/// Whether the operation is one of C's on vectors, so that its operands must all be vectors.
-pub fn is_direct(op: Op, operand: Type) -> bool {
+/// Whether the operation is one of C's on vectors.
+fn is_direct(op: Op, operand: Type) -> bool {
     match op {
         Op::Binary(Add | Sub | Mul | BitAnd | BitOr | BitXor | And | Or) => true,
         Op::Binary(Div) => operand.is_float(),
@@ -47,6 +47,16 @@ impl Helpers {
             && let Some(text) = self.by_scalar(op, [ty, amount], args)
         {
             return text;
+        }
+        if is_direct(op, operands[0]) && !operands.iter().all(|ty| ty.is_vector()) {
+            let (args, operands) = self.all_as_vectors(operands, args, result);
+            return match instructions::for_scaling(op, result) {
+                Some(instruction) => self.apply("scale", (&operands, result), &args, |helpers| {
+                    let in_c = helpers.lanewise(op, &operands, result, &["a".into(), "b".into()]);
+                    helpers.instruction(&instruction, (&operands, result), &format!("return {in_c};"))
+                }),
+                None => self.lanewise(op, &operands, result, &args),
+            };
         }
         let name = self.ty(result);
         let stem = match op {

@@ -21,16 +21,15 @@ impl Helpers {
     /// The C for the operation, if it is of this kind.
     pub fn across_widths(&mut self, op: Op, operands: &[Type], result: Type, args: &[String]) -> Option<String> {
         let meaning = if let Op::Builtin(builtin) = op { Some(builtin.row().meaning) } else { None };
-        let (first, as_result) = (operands[0], |this: &mut Self, position: usize| match operands[position] {
-            ty if ty.is_vector() => this.resized(ty, result, &args[position]),
-            ty => {
-                let lane = this.convert(ty.scalar, result.scalar, &args[position]);
-                this.broadcast(result, &lane)
-            }
-        });
+        let first = operands[0];
+        // An operand with the result's lanes, and its type. A scalar stays one.
+        let converted = |this: &mut Self, position: usize| match operands[position] {
+            ty if ty.is_vector() => (result, this.resized(ty, result, &args[position])),
+            ty => (result.lane(), this.convert(ty.scalar, result.scalar, &args[position])),
+        };
         Some(match (op, meaning) {
-            (Op::Convert, _) => as_result(self, 0),
-            (_, Some(Meaning::SaturatingCast)) if first.is_float() || result.is_float() => as_result(self, 0),
+            (Op::Convert, _) => converted(self, 0).1,
+            (_, Some(Meaning::SaturatingCast)) if first.is_float() || result.is_float() => converted(self, 0).1,
             (_, Some(Meaning::SaturatingCast)) => {
                 let (own, range) = (first.scalar.range(), result.scalar.range());
                 let mut value = args[0].clone();
@@ -42,12 +41,12 @@ impl Helpers {
                 self.resized(first, result, &value)
             }
             (_, Some(Meaning::Wrapping(op @ (Add | Sub | Mul)))) => {
-                let args = [as_result(self, 0), as_result(self, 1)];
-                self.lanewise(Op::Binary(op), &[result, result], result, &args)
+                let [(left, a), (right, b)] = [0, 1].map(|position| converted(self, position));
+                self.lanewise(Op::Binary(op), &[left, right], result, &[a, b])
             }
             (_, Some(Meaning::Wrapping(op @ (Shl | Shr)))) => {
-                let args = [as_result(self, 0), args[1].clone()];
-                self.lanewise(Op::Binary(op), &[result, operands[1]], result, &args)
+                let (left, a) = converted(self, 0);
+                self.lanewise(Op::Binary(op), &[left, operands[1]], result, &[a, args[1].clone()])
             }
             _ => return None,
         })

@@ -8,6 +8,8 @@ mod across_lanes;
 mod join;
 mod pieces;
 #[cfg(feature = "cli")]
+mod reuse;
+#[cfg(feature = "cli")]
 mod specialise;
 mod split;
 
@@ -24,6 +26,7 @@ pub fn for_this_machine(
     specialise::specialise(&mut program, entry, arguments);
     join::join(&mut program, register_bytes());
     split(&mut program, register_bytes());
+    reuse::reuse(&mut program);
     program
 }
 

@@ -171,7 +171,10 @@ impl Splitter {
                 Pieces::Formula(_) if is_index => most,
                 Pieces::Formula(formula) => self.capacity(ir[*formula].ty),
                 // Putting these together again would only hide a ramp, or turn a comparison's mask into bytes.
-                Pieces::List(list) if (is_index || ir[list[0]].ty.is_bool()) && ir[list[0]].ty.is_vector() => {
+                Pieces::List(list)
+                    if ir[list[0]].ty.is_vector()
+                        && (ir[list[0]].ty.is_bool() || is_index && ir[list[0]].op == Op::Ramp) =>
+                {
                     self.capacity(ir[list[0]].ty).min(ir[list[0]].ty.lanes)
                 }
                 Pieces::List(list) if scalars[position].is_none() => self.capacity(ir[list[0]].ty),
