@@ -97,5 +97,7 @@ pub const DRAWN_BLOCKS: usize = 60;
 pub const PAGE_BLOCKS: usize = 2_000;
 /// Steps in a native run whose counters are wanted, since the interpreter has to count them.
 pub const COUNTED_STEPS: u64 = 50_000_000;
+/// Elements in the buffers of such a run. With more, counting would take far longer than all the rest.
+pub const COUNTED_ELEMENTS: usize = 1_000_000;
 /// Lines in a lesson.
 pub const LESSON_LINES: usize = 10_000;

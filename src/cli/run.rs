@@ -104,7 +104,15 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
     let races: Vec<Diagnostic> = counted.iter().flat_map(|run| &run.races).map(|race| race.error.clone()).collect();
     inform(&report::errors(&races, sources));
     inform(&report::errors(result.as_ref().err().map_or(&[], std::slice::from_ref), sources));
+    let elements = |argument: &Argument| {
+        if let Argument::Buffer(buffer) = argument { buffer.bytes.len() / buffer.element.bytes() } else { 0 }
+    };
+    let is_too_large =
+        is_native && cache.is_none() && spare.iter().map(elements).sum::<usize>() > limits::COUNTED_ELEMENTS;
     let count = |program: &Program| {
+        if is_too_large {
+            return None;
+        }
         let max_steps = if is_native { limits.max_steps.min(limits::COUNTED_STEPS) } else { limits.max_steps };
         let budget = Limits { max_steps, ..limits.clone() };
         let run = Executable::with_cache(program, cache).run(entry, spare.clone(), &budget, &mut io::sink());
@@ -118,7 +126,7 @@ pub fn run(args: RunArgs, dumps: &DumpArgs, sources: &mut Sources, output: &mut 
                 let before = original.as_ref().and_then(count).map(|run| run.named_counters());
                 inform(&counters::table(&compare::counters(before.as_deref(), &after.named_counters())));
             } else {
-                inform("no counters: the run is too long for the interpreter to count\n");
+                inform("no counters: the run is large, so counting it is left to `--engine interp`\n");
             }
             if is_native {
                 inform(&format!("{:<13}{:>15}\n", "time", counters::duration(time)));

@@ -222,5 +222,7 @@ fn a_late_fault_is_described_by_the_machine_code() {
         let done = scratch.expect(1, &["run", scratch.write("p.hir", &text), "--engine", "native"]);
         common::assert_mentions(&done.stderr, &[message, "p.hir:4:", "with i = 99999999"]);
         assert_eq!(done.stdout, "7\n");
+        // Only the interpreter would say where a freed buffer came from.
+        assert!(!done.stderr.contains("allocated here"), "{}", done.stderr);
     }
 }
