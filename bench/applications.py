@@ -3,14 +3,9 @@
 from collections.abc import Callable
 
 import halide as hl  # type: ignore
-from pipeline import Pipeline, random_input
+from pipeline import HEIGHT, WIDTH, Pipeline, natural_lanes, random_input
 
 x, y, c, xo, yo, xi, yi, tile = (hl.Var(name) for name in ("x", "y", "c", "xo", "yo", "xi", "yi", "tile"))
-WIDTH, HEIGHT = 1536, 2048
-
-
-def natural_lanes(kind: hl.Type) -> int:
-    return int(hl.get_host_target().natural_vector_size(kind))
 
 
 def recursive_filter() -> Pipeline:

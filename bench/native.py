@@ -3,6 +3,7 @@
 
     native.py BINARY kernels        one or two stages each
     native.py BINARY applications   larger pipelines
+    native.py BINARY assorted       five more, of other kinds
     native.py BINARY NAME...        single pipelines, such as `sobel` or `unscheduled_blur`
 
 A wait is the time of a whole command that runs the pipeline once: first with an empty cache, and then again.
@@ -23,15 +24,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import applications
+import assorted
 import halide as hl  # type: ignore
 import kernels
 import numpy as np
 from pipeline import Pipeline
 
 RUNS, ROUNDS = 20, 3
-GROUPS = {"kernels": kernels.ALL, "applications": applications.ALL}
+GROUPS = {"kernels": kernels.ALL, "applications": applications.ALL, "assorted": assorted.ALL}
 # The C compiler vectorises the unscheduled blur and Halide does not. It is in no group, as it would carry the mean.
-PIPELINES = {build.__name__: build for build in [*kernels.ALL, *applications.ALL, kernels.unscheduled_blur]}
+PIPELINES = {build.__name__: build for group in [*GROUPS.values(), [kernels.unscheduled_blur]] for build in group}
 
 
 class Seconds(NamedTuple):

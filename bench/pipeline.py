@@ -5,11 +5,17 @@ from typing import Any, NamedTuple
 import halide as hl  # type: ignore
 import numpy as np
 
+WIDTH, HEIGHT = 1536, 2048
+
 
 class Pipeline(NamedTuple):
     output: hl.Func
     extents: list[int]
     inputs: list[tuple[hl.ImageParam, Any]]
+
+
+def natural_lanes(kind: hl.Type) -> int:
+    return int(hl.get_host_target().natural_vector_size(kind))
 
 
 def random_input(name: str, element: hl.Type, dtype: str, extents: list[int], below: int) -> tuple[hl.ImageParam, Any]:
