@@ -5,6 +5,7 @@
 
 use super::Emitter;
 use super::expr::{Value, int32};
+use super::instructions::{on_x86, register};
 use super::masks::mask_for;
 use super::spelling::call;
 use crate::ir::BinaryOp::*;
@@ -31,12 +32,13 @@ impl Lanes {
 }
 
 impl Emitter<'_> {
-    /// Whether an access is one for this file.
+    /// Whether an access has one flat index, whose lanes are a power of two, as the quick paths need.
     pub(super) fn is_flat_vector(&self, indices: &[ExprId], predicate: Option<ExprId>) -> bool {
         let is_vector = |expr: ExprId| self.ir[expr].ty.is_vector() && self.ir[expr].ty.lanes.is_power_of_two();
         matches!(*indices, [index] if is_vector(index)) && predicate.is_none_or(is_vector) && !self.describes_faults()
     }
 
+    /// The C for the load, unless it must be left to a loop over the lanes.
     pub(super) fn gather(
         &mut self,
         buffer: VarId,
@@ -122,7 +124,11 @@ impl Emitter<'_> {
         let (name, unsigned) = (self.helpers.ty(ty), self.helpers.ty(Type { scalar: Scalar::U32, ..ty }));
         let function = format!("checked_{name}");
         self.helpers.define(&function, &["struct run *".into(), name.clone(), "u32".into()], &name, |helpers| {
-            format!("require(a, !{});\nreturn b;", helpers.any(ty, &format!("({name})(({unsigned})b >= c)")))
+            // As in `checked` of `runtime.h`, this keeps the C compiler from loading the indices again after the check.
+            let [in_register, in_memory] =
+                [register(ty), "m"].map(|place| format!("if (HAS_THREADS) __asm__(\"\" : \"+{place}\"(b));"));
+            let is_outside = helpers.any(ty, &format!("({name})(({unsigned})b >= c)"));
+            format!("{}\nrequire(a, !{is_outside});\nreturn b;", on_x86(ty, &in_register, &in_memory))
         });
         call(&function, &["run", &indices, limit])
     }
@@ -131,14 +137,16 @@ impl Emitter<'_> {
     fn clamped_lanes(&mut self, index: ExprId) -> Option<Lanes> {
         let (ir, mut steps, mut inner) = (self.ir, Vec::new(), index);
         while let (Op::Binary(op @ (Add | Sub | Min | Max)), &[a, b]) = ir.view(inner) {
-            let (rest, uniform) = if op != Sub && is_uniform(ir, a) { (b, a) } else { (a, b) };
-            if !is_uniform(ir, uniform) {
-                break;
-            }
+            let (rest, uniform) = match op {
+                _ if is_uniform(ir, b) => (a, b),
+                Add | Min | Max if is_uniform(ir, a) => (b, a),
+                _ => break,
+            };
             steps.push((op, uniform));
             inner = rest;
         }
-        // What is added before the first clamp belongs to the ramp. What is added after it must come after the last.
+        // The steps are listed from last to first. Sums before the clamps move the ramp, and those after them make the
+        // offset. `Lanes` has no place for a sum between two clamps.
         let first_clamp = steps.iter().rposition(|step| matches!(step.0, Min | Max))?;
         let last_clamp = steps.iter().position(|step| matches!(step.0, Min | Max))?;
         let is_plain = steps[last_clamp..=first_clamp].iter().all(|step| matches!(step.0, Min | Max));

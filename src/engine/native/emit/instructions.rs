@@ -62,6 +62,15 @@ pub fn for_resizing(from: Type, to: Type) -> Option<String> {
     }
 }
 
+/// The instruction, with its operands, that lays two vectors end to end. `%t1` and `%g1` are the whole register of the first.
+pub fn for_joining(half: Type) -> Option<&'static str> {
+    match spelling::bytes(half) {
+        16 => Some("vinserti128 $1, %2, %t1, %0"),
+        32 => Some("vinserti64x4 $1, %2, %g1, %0"),
+        _ => None,
+    }
+}
+
 /// C that has the first statements on an x86 with registers as wide as `ty`, and the others elsewhere.
 pub fn on_x86(ty: Type, statements: &str, otherwise: &str) -> String {
     match spelling::bytes(ty) {
@@ -80,11 +89,15 @@ impl Helpers {
     pub fn instruction(&mut self, instruction: &str, (operands, result): (&[Type], Type), otherwise: &str) -> String {
         // The assembler lists the operands from last to first.
         let places: String = (1..=operands.len()).rev().map(|number| format!("%{number}, ")).collect();
+        self.written_out(&format!("{instruction}{places}%0"), (operands, result), otherwise)
+    }
+
+    /// The same for an instruction that lists its own operands: `%0` is the result, and `%1` the first parameter.
+    pub fn written_out(&mut self, instruction: &str, (operands, result): (&[Type], Type), otherwise: &str) -> String {
         let inputs = operands.iter().enumerate().map(|(at, &ty)| format!("\"{}\"({})", register(ty), parameter(at)));
         let (ty, output, inputs) = (self.ty(result), register(result), Vec::from_iter(inputs).join(", "));
-        let statements = format!(
-            "{ty} result;\n__asm__(\"{instruction}{places}%0\" : \"={output}\"(result) : {inputs});\nreturn result;"
-        );
+        let statements =
+            format!("{ty} result;\n__asm__(\"{instruction}\" : \"={output}\"(result) : {inputs});\nreturn result;");
         let widest = if spelling::bytes(operands[0]) > spelling::bytes(result) { operands[0] } else { result };
         on_x86(widest, &statements, otherwise)
     }

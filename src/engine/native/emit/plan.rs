@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Emitter;
 use super::access::offset_index;
-use super::expr::{combined_stride, int32};
+use super::affine::Affine;
+use super::expr::int32;
 use super::survey::{Home, Subscript, subscripts};
 use crate::analysis::loops::may_leave;
 use crate::ir::BinaryOp::*;
@@ -36,25 +37,6 @@ pub struct Plan {
     pub is_decisive: bool,
     /// Whether an index takes long steps, as it does down a column.
     pub crosses_rows: bool,
-}
-
-/// `base + offset + iteration*step + lane*stride`, wrapped. The offset is apart so that neighbours share a base.
-#[derive(Clone)]
-struct Affine {
-    base: String,
-    offset: i32,
-    step: String,
-    stride: i32,
-}
-
-impl Affine {
-    fn fixed(base: String, offset: i32) -> Affine {
-        Affine { base, offset, step: "0".into(), stride: 0 }
-    }
-
-    fn is_fixed(&self) -> bool {
-        self.step == "0" && self.stride == 0
-    }
 }
 
 impl Emitter<'_> {
@@ -106,30 +88,35 @@ fn buffers_may_end(ir: &Arena, block: &Block) -> bool {
     may_end
 }
 
-struct Planner<'a, 'p> {
-    emitter: &'a mut Emitter<'p>,
-    varying: FxHashSet<VarId>,
+pub struct Planner<'a, 'p> {
+    pub emitter: &'a mut Emitter<'p>,
+    /// The names that the loop defines or assigns.
+    pub varying: FxHashSet<VarId>,
     buffers_may_end: bool,
     /// The loop's variable, and its first value.
-    loop_var: (VarId, &'a str),
+    pub loop_var: (VarId, &'a str),
     /// The C names of the iteration's number and of the loop's extent.
     range: (&'a str, &'a str),
     /// The values of the `let`s in the body.
-    values: FxHashMap<VarId, ExprId>,
+    pub values: FxHashMap<VarId, ExprId>,
     /// The name that each piece of C has been given before the loop.
-    names: FxHashMap<String, String>,
+    pub names: FxHashMap<String, String>,
     plan: Plan,
+    /// Whether some access needs its own check even in the quick version.
     keeps_checks: bool,
     /// Whether some iterations may skip the place that is being looked at.
     is_guarded: bool,
     /// Whether the loop is known to end soon: by its extent, or because it walks through a buffer.
     is_short: bool,
-    fuel: u32,
+    /// How many more nodes of the current index may be looked at.
+    pub fuel: u32,
 }
 
 impl Planner<'_, '_> {
-    /// An access behind a test of the position, as at an edge, would fail the loop's test. So it keeps its own check.
-    /// Gives whether the plan may go on past the block.
+    /// Plans the accesses in a block, and gives whether those after it may be planned too.
+    ///
+    /// An access behind a test of the position, as at an edge, would fail the loop's test. So it keeps its own check, and
+    /// so does all that follows such a test if that may leave the iteration.
     fn block(&mut self, block: &Block) -> bool {
         let ir = self.emitter.ir;
         block.iter().all(|stmt| {
@@ -240,55 +227,6 @@ impl Planner<'_, '_> {
                 self.plan.tests.push(test);
             }
         }
-    }
-
-    fn named(&mut self, text: String) -> String {
-        self.names.entry(text).or_insert_with_key(|text| self.emitter.atom(Type::INT32, text.clone())).clone()
-    }
-
-    fn affine(&mut self, expr: ExprId) -> Option<Affine> {
-        let ir = self.emitter.ir;
-        let Expr { op, ty, effects, .. } = ir[expr];
-        self.fuel = self.fuel.checked_sub(1).filter(|_| effects.is_empty() && ty.lane() == Type::INT32)?;
-        Some(match (op, ir.args(expr)) {
-            (Op::Const(bits), _) => Affine::fixed("0".into(), bits.get() as i32),
-            (Op::Var(var), _) if var == self.loop_var.0 => match self.loop_var.1.parse() {
-                Ok(first) => Affine { step: "1".into(), ..Affine::fixed("0".into(), first) },
-                Err(_) => Affine { step: "1".into(), ..Affine::fixed(self.loop_var.1.into(), 0) },
-            },
-            (Op::Var(var), _) if let Some(&value) = self.values.get(&var) => self.affine(value)?,
-            (Op::Var(var), _) if !self.varying.contains(&var) => {
-                let stride = if ty.is_vector() { *self.emitter.strides.get(&var)? } else { 0 };
-                Affine { stride, ..Affine::fixed(self.emitter.name(var), 0) }
-            }
-            (Op::Broadcast, &[lane]) => self.affine(lane)?,
-            (Op::Ramp, &[base, stride]) => Affine { stride: ir.as_const(stride)? as i32, ..self.affine(base)? },
-            (Op::Binary(op), args @ &[a, b]) => {
-                let (a, b) = (self.affine(a)?, self.affine(b)?);
-                let stride = combined_stride(ir, op, args, (a.stride, b.stride))?;
-                Affine { stride, ..self.combine(op, a, b)? }
-            }
-            _ => return None,
-        })
-    }
-
-    fn combine(&mut self, op: BinaryOp, a: Affine, b: Affine) -> Option<Affine> {
-        let mut compute = |op, a: &str, b: &str| self.emitter.arithmetic(op, a, b);
-        let (a, b) = if op == Mul && a.is_fixed() && !(b.is_fixed() && b.base == "0") { (b, a) } else { (a, b) };
-        let (base, offset, step) = match op {
-            Add => (compute(op, &a.base, &b.base), a.offset.wrapping_add(b.offset), compute(op, &a.step, &b.step)),
-            Sub => (compute(op, &a.base, &b.base), a.offset.wrapping_sub(b.offset), compute(op, &a.step, &b.step)),
-            Mul if b.is_fixed() && b.base == "0" => {
-                let factor = int32(b.offset);
-                (compute(op, &a.base, &factor), a.offset.wrapping_mul(b.offset), compute(op, &a.step, &factor))
-            }
-            _ if b.is_fixed() && (op == Mul || a.is_fixed()) => {
-                let [left, right] = [&a, &b].map(|each| compute(Add, &each.base, &int32(each.offset)));
-                (compute(op, &left, &right), 0, compute(Mul, &a.step, &right))
-            }
-            _ => return None,
-        };
-        Some(Affine { base: self.named(base), offset, step: self.named(step), stride: 0 })
     }
 }
 

@@ -6,6 +6,7 @@
 mod across_lanes;
 #[cfg(feature = "cli")]
 mod join;
+mod lane_width;
 mod pieces;
 #[cfg(feature = "cli")]
 mod reuse;

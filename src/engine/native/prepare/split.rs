@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::lane_width::{in_narrower_lanes, in_wider_lanes};
 use super::pieces::{Namer, Pieces, runs};
 use crate::ir::BinaryOp::*;
 use crate::ir::walk::{Rewriter, deeper};
@@ -71,6 +72,7 @@ impl Splitter {
         (self.register_bytes / ty.storage().bytes()) as u16
     }
 
+    /// Writes the `let`s for a name's pieces. A formula needs only those of its scalars, which may change later.
     fn bind(&mut self, ir: &mut Arena, var: VarId, value: ExprId) {
         match self.pieces(ir, value) {
             Pieces::Formula(formula) => {
@@ -113,6 +115,7 @@ impl Splitter {
         all.into_iter().map(piece).collect()
     }
 
+    /// The expression in pieces that fit registers. Any `let`s that they need are left with the namer.
     pub fn pieces(&mut self, ir: &mut Arena, expr: ExprId) -> Pieces {
         let (Expr { op, ty, span, .. }, args) = (ir[expr], Exprs::from_slice(ir.args(expr)));
         let index_count = if matches!(op, Op::Load { .. }) { ir.load_parts(expr).0.len() } else { 0 };
@@ -131,7 +134,9 @@ impl Splitter {
                     self.repeatable(ir, scalar)
                 }))
             }
-            Op::Builtin(_) if let Some(expansion) = in_wider_lanes(ir, expr) => self.pieces(ir, expansion),
+            _ if let Some(same) = in_wider_lanes(ir, expr).or_else(|| in_narrower_lanes(ir, expr)) => {
+                self.pieces(ir, same)
+            }
             _ if ty.is_vector() && is_lanewise(ir, expr) => {
                 let operands: Vec<Pieces> = args.iter().map(|&arg| self.pieces(ir, arg)).collect();
                 if let (Op::Binary(Add | Sub | Mul | Min | Max), &[Pieces::Formula(a), Pieces::Formula(b)]) =
@@ -143,7 +148,7 @@ impl Splitter {
                     return Pieces::Formula(ir.rebuild(expr, op, &[a, b]));
                 }
                 let all = self.aligned(ir, operands, index_count, ty);
-                let piece = |args: Exprs| ir.add(op, &args, ty.with_lanes(ir.widest(&args)), span);
+                let piece = |args: Exprs| ir.add(eager(op), &args, ty.with_lanes(ir.widest(&args)), span);
                 Pieces::List(all.into_iter().map(piece).collect())
             }
             _ => Pieces::List(vec![ir.map_args(expr, |ir, arg| self.pieces(ir, arg).whole(ir))]),
@@ -196,6 +201,16 @@ impl Splitter {
     }
 }
 
+/// The operation that evaluates all its operands, as `op` does on vectors, even if a piece has a single lane.
+fn eager(op: Op) -> Op {
+    match op {
+        Op::IfThenElse => Op::Select,
+        Op::Binary(And) => Op::Binary(BitAnd),
+        Op::Binary(Or) => Op::Binary(BitOr),
+        _ => op,
+    }
+}
+
 fn is_lanewise(ir: &Arena, expr: ExprId) -> bool {
     match ir.view(expr) {
         (Op::Reinterpret, &[operand]) => ir[operand].ty.lanes == ir[expr].ty.lanes,
@@ -204,19 +219,4 @@ fn is_lanewise(ir: &Arena, expr: ExprId) -> bool {
                 || matches!(op, Op::Builtin(_) | Op::Load { .. })
         }
     }
-}
-
-/// A fixed-point product as the steps that it stands for, whose wider lanes can then be split too.
-fn in_wider_lanes(ir: &mut Arena, expr: ExprId) -> Option<ExprId> {
-    let (Op::Builtin(builtin), &[a, b, amount]) = ir.view(expr) else { return None };
-    let builtin::Meaning::MulShiftRight { rounds } = builtin.row().meaning else { return None };
-    let Expr { ty, span, .. } = ir[expr];
-    let amount = ir
-        .as_integer(amount)
-        .filter(|amount| ty.is_vector() && (0..2 * i128::from(ty.scalar.bits())).contains(amount))?;
-    let product = intrinsic::call(ir, "widening_mul", &[a, b], None, span)?.ok()?;
-    let amount = ir.integer(ir[product].ty, amount, span);
-    let shift = if rounds { "rounding_shift_right" } else { "shift_right" };
-    let shifted = intrinsic::call(ir, shift, &[product, amount], None, span)?.ok()?;
-    intrinsic::call(ir, "saturating_cast", &[shifted], Some(ty), span)?.ok()
 }
