@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -112,4 +113,16 @@ fn a_terminal_shows_progress_until_ctrl_c() {
     session.exp_string("interrupted").unwrap();
     session.exp_string("]> ").unwrap();
     assert!(desk.entries().is_empty());
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_no_temporary_files() {
+    let Some(desk) = Desk::new() else { return };
+    desk.0.write("p.hir", "while (true) { print(1) }");
+    fs::create_dir(desk.0.path("temporary")).unwrap();
+    let mut child = desk.run().env("TMPDIR", desk.0.path("temporary")).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(fs::read_dir(desk.0.path("temporary")).unwrap().count(), 0);
 }

@@ -55,8 +55,9 @@ pub struct Library {
     frames: usize,
     recursion: usize,
     _code: libloading::Library,
-    /// Windows cannot delete a library while it is loaded, so the file goes last.
-    _file: Built,
+    /// Windows cannot delete a library while it is loaded, so there the file goes last. Elsewhere it goes at once, so
+    /// that a run which is killed leaves nothing behind.
+    _file: Option<Built>,
 }
 
 impl Library {
@@ -82,7 +83,7 @@ impl Library {
             frames,
             recursion,
             _code: code,
-            _file: built,
+            _file: cfg!(windows).then_some(built),
         })
     }
 

@@ -15,6 +15,8 @@ mod emit;
 mod fingerprint;
 #[cfg(feature = "cli")]
 mod loader;
+#[cfg(feature = "cli")]
+mod patience;
 mod prepare;
 #[cfg(feature = "cli")]
 mod progress;

@@ -7,13 +7,10 @@ use std::time::Duration;
 use super::emit::{self, Mode, Shown, Unit};
 use super::loader::Library;
 use super::workspace::Workspace;
-use super::{prepare, toolchain};
+use super::{patience, prepare, toolchain};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::engine::{Argument, Executable, Limits, Skipping, interp};
 use crate::ir::{FuncId, Program};
-
-/// The interpreter says most about a fault, so it is given this many steps to reach one.
-const EARLY_STEPS: u64 = 5_000_000;
 
 /// A program that has been compiled for one entry.
 pub struct Native<'p> {
@@ -66,11 +63,12 @@ impl<'p> Native<'p> {
         if let Some(time) = self.attempt(arguments, &mut first)? {
             return Ok(Timed { time, was_interpreted: false });
         }
+        // The run has stopped. Each repeat skips what the earlier ones have printed.
         let mut printed = first.seen;
         if self.limits.max_steps == u64::MAX {
             let (mut copies, mut rest) = (arguments.clone(), Skipping::new(printed, output));
-            let early =
-                self.interpret(&mut copies, &Limits { max_steps: EARLY_STEPS, ..self.limits.clone() }, &mut rest);
+            let brief = Limits { max_steps: patience::steps(self.program), ..self.limits.clone() };
+            let early = self.interpret(&mut copies, &brief, &mut rest);
             if !early.as_ref().is_err_and(|error| error.code == Some(Code::OutOfSteps)) {
                 *arguments = copies;
                 return early;
