@@ -54,7 +54,7 @@ fn only_a_new_program_compiler_or_flag_needs_compiling() {
     let Some(desk) = Desk::new() else { return };
     assert!(desk.compiles(&mut desk.run()) && !desk.compiles(&mut desk.run()));
     assert!(desk.compiles(desk.run().env("CC", "./compiler -g")));
-    desk.0.write("p.hir", "print(40 + 2)");
+    desk.0.write("p.hir", "var n = 40\nprint(n + 2)");
     assert!(desk.compiles(&mut desk.run()) && !desk.compiles(&mut desk.run()));
     desk.install("exit 1");
     assert_mentions(&Done::of(&mut desk.run()).stderr, &["`./compiler` failed"]);
