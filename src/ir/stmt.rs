@@ -221,6 +221,11 @@ impl Stmt {
         Stmt::new(StmtKind::Assign { var, value }, span)
     }
 
+    /// `if (condition) { body } else { otherwise }`.
+    pub fn guarded(condition: ExprId, body: Block, otherwise: Block, span: Span) -> Stmt {
+        Stmt::new(StmtKind::If { arms: vec![Arm { condition, body }], otherwise }, span)
+    }
+
     pub fn is_note(&self) -> bool {
         matches!(self.kind, StmtKind::Note(_))
     }

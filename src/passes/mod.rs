@@ -137,6 +137,9 @@ pub const PASSES: &[Pass] = &[
     pass!("split", "split(LOOP, FACTOR)"; "loops/split.rs"; loops::split::configure).on(Forms::AsGiven),
     pass!("reorder", "reorder(LOOP, LOOP)"; "loops/reorder.rs"; loops::reorder::configure).on(Forms::AsGiven),
     pass!("tile", "tile(LOOP, LOOP, FACTOR, FACTOR)"; "loops/tile.rs"; loops::tile::configure).on(Forms::AsGiven),
+    pass!("skew", "skew(LOOP, LOOP, FACTOR)"; "loops/skew.rs"; loops::skew::configure).on(Forms::AsGiven),
+    pass!("peel", "peel(LOOP, COUNT)"; "loops/peel.rs"; loops::peel::configure).on(Forms::AsGiven),
+    pass!("privatize", "privatize(VAR)"; "loops/privatize.rs"; loops::privatize::configure).on(Forms::AsGiven),
     pass!("unroll", "unroll(LOOP)", "unroll(LOOP, FACTOR)"; "loops/unroll.rs"; loops::unroll::configure)
         .on(Forms::AsGiven),
     pass!("fuse", "fuse(LOOP, LOOP)"; "loops/fuse.rs"; loops::fuse::configure).on(Forms::AsGiven),

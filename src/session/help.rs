@@ -26,7 +26,7 @@ const SYNONYMS: [(&str, &str); 8] = [
 ];
 
 /// Parts of the names that textbooks give the optimisations, and the pass for each. The first that fits is taken.
-const TEXTBOOK_NAMES: [(&str, &str); 16] = [
+const TEXTBOOK_NAMES: [(&str, &str); 17] = [
     ("folding, algebraic", "simplify"),
     ("constant prop", "const-prop"),
     ("copy prop", "copy-prop"),
@@ -43,6 +43,7 @@ const TEXTBOOK_NAMES: [(&str, &str); 16] = [
     ("fission, distribution", "distribute"),
     ("interchange", "reorder"),
     ("tiling", "tile"),
+    ("wavefront", "skew"),
 ];
 
 /// The pass that a phrase such as "dead-code elimination" or "loop unrolling" is about.

@@ -13,7 +13,7 @@ mod wrapping;
 
 pub use self::collect::{accumulator, nests};
 use self::pair::Pair;
-use self::system::Effort;
+pub use self::system::{Effort, Row, System};
 use self::unknowns::{Affine, Knowns};
 use self::wrapping::Wrapping;
 use super::points_to::Footprint;
@@ -107,7 +107,7 @@ pub struct Nest {
     pub accesses: Vec<Access>,
 }
 
-/// How the source's iteration of a loop compares with the sink's.
+/// How a loop's variable in the source's iteration compares with its value in the sink's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     Less,

@@ -60,7 +60,7 @@ impl<'a> Pair<'a> {
         pair.add_knowns(1);
         if is_one_name {
             for depth in 0..first.private_to.min(common_loops) {
-                pair.system.zero(pair.distance(depth));
+                pair.system.zero(pair.distance(&vec![Direction::Equal; depth]));
             }
         }
         if are_comparable {
@@ -80,9 +80,14 @@ impl<'a> Pair<'a> {
         Row::unknown(self.columns[&key(unknown, side)])
     }
 
-    /// The second side's iteration of a loop, less the first's.
-    fn distance(&self, depth: usize) -> Row {
-        self.single(Unknown::Count(depth), 1).minus(&self.single(Unknown::Count(depth), 0))
+    /// The second side's value of a loop's variable, less the first's. `outer` has the directions of the loops around.
+    fn distance(&self, outer: &[Direction]) -> Row {
+        let depth = outer.len();
+        // Within one run of the loop both sides count from the same min, even if nothing is known of that.
+        if outer.iter().all(|&direction| direction == Direction::Equal) {
+            return self.single(Unknown::Count(depth), 1).minus(&self.single(Unknown::Count(depth), 0));
+        }
+        self.row(&self.sides[1].positions[depth], 1).minus(&self.row(&self.sides[0].positions[depth], 0))
     }
 
     fn add_knowns(&mut self, side: usize) {
@@ -173,8 +178,8 @@ impl<'a> Pair<'a> {
         bounds.greatest.max(-bounds.least)
     }
 
-    fn directed(&self, system: &System, depth: usize, direction: Direction) -> System {
-        let (mut system, distance) = (system.clone(), self.distance(depth));
+    fn directed(&self, system: &System, outer: &[Direction], direction: Direction) -> System {
+        let (mut system, distance) = (system.clone(), self.distance(outer));
         match direction {
             Direction::Less => system.at_least_zero(distance.offset(-1)),
             Direction::Equal => system.zero(distance),
@@ -192,7 +197,7 @@ impl<'a> Pair<'a> {
             return vec![];
         }
         let mut possible = vec![(Vec::<Direction>::new(), self.system.clone())];
-        for depth in 0..loops.min(self.common_loops).min(MOST_LOOPS) {
+        for _ in 0..loops.min(self.common_loops).min(MOST_LOOPS) {
             let is_crowded = possible.len() > MOST_VECTORS;
             for (outer, system) in std::mem::take(&mut possible) {
                 let is_carried = outer.iter().any(|&direction| direction != Direction::Equal);
@@ -201,7 +206,7 @@ impl<'a> Pair<'a> {
                     continue;
                 }
                 for direction in [Direction::Less, Direction::Equal, Direction::Greater] {
-                    let refined = self.directed(&system, depth, direction);
+                    let refined = self.directed(&system, &outer, direction);
                     if refined.may_hold(&mut self.effort) {
                         possible.push(([&outer[..], &[direction]].concat(), refined));
                     }
@@ -214,14 +219,14 @@ impl<'a> Pair<'a> {
     pub fn details(mut self, directions: &[Direction]) -> Details {
         let mut system = self.system.clone();
         for (depth, &direction) in directions.iter().enumerate() {
-            system = self.directed(&system, depth, direction);
+            system = self.directed(&system, &directions[..depth], direction);
         }
         let mut distances = Vec::new();
         for (depth, direction) in directions.iter().enumerate() {
             distances.push(match direction {
                 Direction::Equal => Some(0),
                 Direction::Any => None,
-                Direction::Less | Direction::Greater => self.only_distance(&system, depth),
+                Direction::Less | Direction::Greater => self.only_distance(&system, &directions[..depth]),
             });
         }
         let solution = if self.is_exact { system.example(&mut self.effort) } else { None };
@@ -232,10 +237,10 @@ impl<'a> Pair<'a> {
         Details { distances, is_certain, may_wrap: self.may_wrap, example }
     }
 
-    /// The distance in the loop at `depth`, if the system leaves it one value.
-    fn only_distance(&mut self, system: &System, depth: usize) -> Option<i128> {
+    /// The distance in the loop within those with the directions `outer`, if the system leaves it one value.
+    fn only_distance(&mut self, system: &System, outer: &[Direction]) -> Option<i128> {
         let (mut system, spare) = (system.clone(), self.columns.len());
-        system.zero(self.distance(depth).minus(&Row::unknown(spare)));
+        system.zero(self.distance(outer).minus(&Row::unknown(spare)));
         let (least, greatest) = system.bounds(spare, &mut self.effort)?;
         least.filter(|_| least == greatest)
     }

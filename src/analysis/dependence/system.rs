@@ -14,7 +14,7 @@ const MOST_ROWS: usize = 400;
 type Terms = SmallVec<[(usize, i64); 4]>;
 
 /// A sum of terms and a constant. As a constraint, it says that the sum is at least 0.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Row {
     /// In the order of the unknowns, and none with the coefficient 0.
     pub terms: Terms,
@@ -57,6 +57,20 @@ impl Row {
         sum.terms.retain(|term| term.1 != 0);
         // The least i64 has no negation.
         sum.terms.iter().all(|term| term.1 != i64::MIN).then_some(sum)
+    }
+
+    pub fn times(&self, factor: i64) -> Option<Row> {
+        self.combined(factor, &Row::default(), 0)
+    }
+
+    pub fn coefficient(&self, unknown: usize) -> i64 {
+        coefficient(&self.terms, unknown)
+    }
+
+    /// The row with `value` in place of an unknown, unless that overflows.
+    pub fn substituted(&self, unknown: usize, value: &Row) -> Option<Row> {
+        let factor = self.coefficient(unknown);
+        self.combined(1, &Row::unknown(unknown), -factor)?.combined(1, value, factor)
     }
 
     /// The row divided by the largest odd number that divides it. It is a multiple of 2^32 just when this row is.
@@ -178,7 +192,7 @@ impl System {
         let mut system = self.clone();
         while !system.is_contradictory && !effort.is_spent() {
             let Some(unknown) = system.cheapest_unknown(kept) else { break };
-            system.eliminate(unknown, effort);
+            _ = system.eliminate(unknown, effort);
         }
         system
     }
@@ -203,25 +217,24 @@ impl System {
         })
     }
 
-    /// Replaces the rows that bound the unknown by "each lower bound is at most each upper bound".
-    fn eliminate(&mut self, unknown: usize, effort: &mut Effort) {
+    /// Replaces the rows that bound the unknown by "each lower bound is at most each upper bound", and returns them.
+    pub fn eliminate(&mut self, unknown: usize, effort: &mut Effort) -> Vec<Row> {
         effort.spend(self.rows.len());
         let bounds = self.rows.extract_if(.., |terms, _| coefficient(terms, unknown) != 0);
-        let (lower, upper): (Vec<Row>, Vec<Row>) = bounds
-            .map(|(terms, constant)| Row { terms, constant })
-            .partition(|row| coefficient(&row.terms, unknown) > 0);
+        let bounds: Vec<Row> = bounds.map(|(terms, constant)| Row { terms, constant }).collect();
+        let (lower, upper): (Vec<&Row>, Vec<&Row>) = bounds.iter().partition(|row| row.coefficient(unknown) > 0);
         for lower in &lower {
             for upper in &upper {
                 if self.rows.len() >= MOST_ROWS {
-                    return;
+                    return bounds;
                 }
                 // Making a row costs several times what looking at one does.
                 effort.spend(8);
-                let factors = (-coefficient(&upper.terms, unknown), coefficient(&lower.terms, unknown));
-                if let Some(row) = lower.combined(factors.0, upper, factors.1) {
+                if let Some(row) = lower.combined(-upper.coefficient(unknown), upper, lower.coefficient(unknown)) {
                     self.at_least_zero(row);
                 }
             }
         }
+        bounds
     }
 }

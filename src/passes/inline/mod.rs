@@ -224,7 +224,7 @@ impl Inliner<'_> {
 }
 
 fn when(condition: ExprId, body: Block, span: Span) -> Stmt {
-    Stmt::new(StmtKind::If { arms: vec![Arm { condition, body }], otherwise: vec![] }, span)
+    Stmt::guarded(condition, body, vec![], span)
 }
 
 fn not(ir: &mut Arena, test: ExprId) -> ExprId {

@@ -98,7 +98,7 @@ impl Inliner<'_> {
         }
         let (body, value) = (blocks.remove(0), ir.read(result, span));
         out.push(match blocks.pop() {
-            Some(otherwise) => Stmt::new(StmtKind::If { arms: vec![Arm { condition: test, body }], otherwise }, span),
+            Some(otherwise) => Stmt::guarded(test, body, otherwise, span),
             None if op == Op::Binary(BinaryOp::And) => when(value, body, span),
             None => when(not(ir, value), body, span),
         });

@@ -2,11 +2,19 @@
 
 pub mod distribute;
 pub mod fuse;
+mod names;
+mod nest;
 pub mod parallelize;
+pub mod peel;
+mod polyhedron;
+pub mod privatize;
 mod refusal;
+mod remedy;
 pub mod reorder;
 mod request;
+mod scan;
 mod shape;
+pub mod skew;
 pub mod split;
 pub mod tile;
 pub mod unroll;

@@ -1,10 +1,12 @@
 //! Why a transformation cannot be done.
 
 use super::request::{Job, Outcome};
+use super::shape::Piece;
 use crate::analysis::dependence::{Dependence, Nest, Place};
 use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::walk::deeper;
 use crate::ir::*;
+use crate::limits;
 use crate::passes::RemarkKind;
 
 /// The ways to leave an iteration early.
@@ -59,6 +61,20 @@ impl Job<'_> {
             .label(span, "what runs before it would change");
         // A `break` or `continue` might be left with no loop around it.
         if matches!(exit, Exit::Break | Exit::Continue) { Err(refusal) } else { self.unless_forced(refusal) }
+    }
+
+    /// Refuses to write out a loop's body so often that the program would be too large to work with.
+    pub fn check_room_for_copies(&self, piece: &Piece, copies: i32) -> Outcome {
+        let mut size = 4;
+        walk::for_each_stmt(&piece.header.body, &mut |stmt| {
+            size += 1 + stmt.operands().iter().map(|&operand| self.ir().size(operand, limits::UNROLLED)).sum::<usize>();
+        });
+        if size.saturating_mul(copies as usize) <= limits::UNROLLED {
+            return Ok(());
+        }
+        let limit = words::grouped(limits::UNROLLED as u64);
+        let refusal = self.refusal(&format!("the copies would pass the limit of {limit} statements and nodes"));
+        Err(refusal.label(piece.span, "this loop").help("ask for fewer copies"))
     }
 
     /// Refuses because of a dependence. `harm` says what would happen to its two ends.

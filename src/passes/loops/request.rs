@@ -3,13 +3,12 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use super::names;
+use super::remedy::{self, Refused};
 use crate::analysis::dependence::{self, MOST_ACCESSES, Nest};
 use crate::diagnostic::{Code, Diagnostic, Span, words};
 use crate::ir::*;
 use crate::passes::{Action, Context, Request};
-
-/// How many candidates an error about a loop's name points at.
-const MOST_CANDIDATES: usize = 8;
 
 /// A request whose loops have been found.
 pub struct Job<'a> {
@@ -25,86 +24,97 @@ pub struct Job<'a> {
 }
 
 pub type Outcome = Result<(), Diagnostic>;
+pub type Run = fn(&mut Job) -> Outcome;
 
-/// Reads the names of `loops` loops, some factors, and perhaps `force`.
+/// Reads the names of `loops` loops, some factors of 1 or more, and perhaps `force`.
 pub fn configure(
     request: &Request,
     loops: usize,
     factors: RangeInclusive<usize>,
-    run: fn(&mut Job) -> Outcome,
+    run: Run,
 ) -> Result<Action, Diagnostic> {
-    let mut args: Vec<(String, Span)> =
-        request.args.iter().map(|&arg| (request.source.slice(arg).into(), arg)).collect();
-    let force = args.len() > loops && args.pop_if(|last| last.0 == "force").is_some();
-    if !args.len().checked_sub(loops).is_some_and(|count| factors.contains(&count)) {
-        return Err(request.bad_arguments());
-    }
-    let factor = |(text, span): (String, Span)| {
-        let error = Diagnostic::error(Code::PassList, format!("`{}` cannot be a factor", words::excerpt(&text)));
-        text.parse()
-            .ok()
-            .filter(|&factor| factor >= 1)
-            .ok_or_else(|| error.label(span, "a factor is a whole number, 1 or more"))
-    };
-    let factors: Vec<i32> = args.split_off(loops).into_iter().map(factor).collect::<Result<_, _>>()?;
-    let text = request.source.slice(request.span).to_string();
+    let arguments = Arguments::read(request, loops, factors, |factor| factor >= 1, "a whole number, 1 or more")?;
+    Ok(Rc::new(move |program, context| arguments.apply(program, context, run)))
+}
+
+/// The same, with one factor that may be negative.
+pub fn configure_signed(request: &Request, loops: usize, run: Run) -> Result<Action, Diagnostic> {
+    let is_valid = |factor| factor != 0 && factor != i32::MIN;
+    let arguments = Arguments::read(request, loops, 1..=1, is_valid, "a whole number other than 0")?;
+    Ok(Rc::new(move |program, context| arguments.apply(program, context, run)))
+}
+
+/// Reads the name of a `var`.
+pub fn configure_var(request: &Request, run: fn(&mut Job, VarId) -> Outcome) -> Result<Action, Diagnostic> {
+    let &[span] = &request.args[..] else { return Err(request.bad_arguments()) };
+    let (name, text) = (request.source.slice(span).to_string(), request.source.slice(request.span).to_string());
     Ok(Rc::new(move |program, context| {
-        let found: Vec<_> = args.iter().map(|(name, span)| find(program, name, *span)).collect::<Result<_, _>>()?;
+        let (function, var) = names::find(program, VarKind::Mutable, &name, span)?;
+        run(&mut Job { program, context, text: &text, function, loops: vec![], factors: &[], force: false }, var)
+    }))
+}
+
+/// A request that has been read, but whose loops have yet to be found.
+struct Arguments {
+    pass: &'static str,
+    text: String,
+    loops: Vec<(String, Span)>,
+    factors: Vec<i32>,
+    force: bool,
+}
+
+impl Arguments {
+    /// `wanted` says in words which factors are valid.
+    fn read(
+        request: &Request,
+        loops: usize,
+        factor_count: RangeInclusive<usize>,
+        is_valid: fn(i32) -> bool,
+        wanted: &str,
+    ) -> Result<Arguments, Diagnostic> {
+        let mut args: Vec<(String, Span)> =
+            request.args.iter().map(|&arg| (request.source.slice(arg).into(), arg)).collect();
+        let force = args.len() > loops && args.pop_if(|last| last.0 == "force").is_some();
+        if !args.len().checked_sub(loops).is_some_and(|count| factor_count.contains(&count)) {
+            return Err(request.bad_arguments());
+        }
+        let mut factors = Vec::new();
+        for (text, span) in args.split_off(loops) {
+            let Some(factor) = text.parse().ok().filter(|&factor| is_valid(factor)) else {
+                let error =
+                    Diagnostic::error(Code::PassList, format!("`{}` cannot be a factor", words::excerpt(&text)));
+                return Err(error.label(span, format!("a factor is {wanted}")));
+            };
+            factors.push(factor);
+        }
+        let text = request.source.slice(request.span).to_string();
+        Ok(Arguments { pass: request.pass.name, text, loops: args, factors, force })
+    }
+
+    fn apply(&self, program: &mut Program, context: &mut Context, run: Run) -> Outcome {
+        let Arguments { text, factors, force, .. } = self;
+        let find = |(name, span): &(String, Span)| names::find(program, VarKind::Loop, name, *span);
+        let found: Vec<(FuncId, VarId)> = self.loops.iter().map(find).collect::<Result<_, _>>()?;
         if let [a, b] = found[..]
             && (a.0 != b.0 || a == b)
         {
             let error =
                 Diagnostic::error(Code::LoopName, format!("`{text}` needs two different loops of one function"));
-            return Err(error.label(args[0].1, "this one").label(args[1].1, "and this one"));
+            return Err(error.label(self.loops[0].1, "this one").label(self.loops[1].1, "and this one"));
         }
         context.analyses.prepare(program);
-        let loops = found.iter().map(|each| each.1).collect();
-        run(&mut Job { program, context, text: &text, function: found[0].0, loops, factors: &factors, force })
-    }))
-}
-
-/// `x` is the one loop of that name in the program, and `x#2` the second.
-fn find(program: &Program, written: &str, span: Span) -> Result<(FuncId, VarId), Diagnostic> {
-    let mut all = Vec::new();
-    for id in program.ids() {
-        // Under the names that the user sees.
-        let renamed: rustc_hash::FxHashMap<_, _> = names::clashes(&program[id]).into_iter().collect();
-        walk::for_each_stmt(&program[id].body, &mut |stmt| {
-            if let StmtKind::For(Loop { var, .. }) = stmt.kind {
-                all.push((renamed.get(&var).unwrap_or(&program[id].ir[var].name).clone(), id, var, stmt.span));
-            }
-        });
-    }
-    let (name, number) = written.split_once('#').map_or((written, None), |(name, number)| (name, Some(number)));
-    let alike: Vec<_> = all.iter().filter(|each| *each.0 == *name).collect();
-    let chosen = match number {
-        None => alike.first().filter(|_| alike.len() == 1),
-        Some(number) => number.parse::<usize>().ok().and_then(|number| alike.get(number.checked_sub(1)?)),
-    };
-    chosen.map(|each| (each.1, each.2)).ok_or_else(|| {
-        let written = words::excerpt(written);
-        if alike.is_empty() {
-            let names = std::collections::BTreeSet::from_iter(all.iter().map(|each| &*each.0));
-            let listed = words::list(names.iter().take(2 * MOST_CANDIDATES).map(|name| format!("`{name}`")), "and");
-            let error = Diagnostic::error(Code::LoopName, format!("there is no loop `{written}`"))
-                .label(span, "a loop is named by its variable");
-            return error.help(if let Some(&id) = program.ids_in(Form::Blocks).first() {
-                format!("`{}` is in block form, which has no `for` loops; run `raise` first", program[id].name)
-            } else if names.is_empty() {
-                "the program has no `for` loop".into()
-            } else {
-                format!("the program has {listed}")
-            });
-        }
-        let message = match alike.len() {
-            1 => format!("`{written}` does not pick out the only loop named `{name}`"),
-            count => format!("`{written}` does not pick out one of the {count} loops named `{name}`"),
-        };
-        let candidates = alike.iter().take(MOST_CANDIDATES).enumerate();
-        candidates.fold(Diagnostic::error(Code::LoopName, message), |error, (at, each)| {
-            error.label(each.3, format!("this is `{name}#{}`", at + 1))
+        let (function, loops) = (found[0].0, found.iter().map(|each| each.1).collect::<Vec<_>>());
+        // A transformation may have begun to change the function by the time that it is refused.
+        let before = program[function].clone();
+        let mut job = Job { program, context, text, function, loops: loops.clone(), factors, force: *force };
+        let Err(refusal) = run(&mut job) else { return Ok(()) };
+        program[function] = before;
+        let remedy = remedy::find(program, function, &Refused { name: self.pass, run, loops: &loops, factors });
+        Err(match (remedy, refusal.help_text().map(str::to_string)) {
+            (Some(remedy), Some(other_help)) => refusal.help(format!("{remedy}\n{other_help}")),
+            (remedy, _) => refusal.maybe_help(remedy),
         })
-    })
+    }
 }
 
 impl Job<'_> {

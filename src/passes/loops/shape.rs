@@ -2,8 +2,9 @@
 
 use super::request::Job;
 use crate::analysis::ranges::{self, Event};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::BinaryOp::*;
+use crate::ir::copy::Copier;
 use crate::ir::names::FreshNames;
 use crate::ir::walk::deeper;
 use crate::ir::*;
@@ -12,13 +13,9 @@ pub fn as_loop(stmt: &Stmt) -> Option<&Loop> {
     if let StmtKind::For(header) = &stmt.kind { Some(header) } else { None }
 }
 
-fn is_loop_of(stmt: &Stmt, var: VarId) -> bool {
-    as_loop(stmt).is_some_and(|header| header.var == var)
-}
-
-/// The block that holds the loop with this variable, and its position there.
+/// The block that holds the loop with this variable, or any other statement that declares it, and its position there.
 pub fn locate(block: &mut Block, var: VarId) -> Option<(&mut Block, usize)> {
-    match block.iter().position(|stmt| is_loop_of(stmt, var)) {
+    match block.iter().position(|stmt| stmt.binder() == Some(var)) {
         Some(position) => Some((block, position)),
         None => deeper(|| block.iter_mut().flat_map(Stmt::blocks_mut).find_map(|inner| locate(inner, var))),
     }
@@ -53,6 +50,17 @@ impl Job<'_> {
         if let Some((block, position)) = locate(self.function().body.opening_mut(), var) {
             block.splice(position..=position, with);
         }
+    }
+
+    /// The job's two loops, the outer first.
+    pub fn by_depth(&mut self) -> Result<[VarId; 2], Diagnostic> {
+        let (a, b) = (self.loops[0], self.loops[1]);
+        let mut holds = |outer, inner| locate(&mut self.piece(outer).header.body, inner).is_some();
+        [[a, b], [b, a]].into_iter().find(|&[outer, inner]| holds(outer, inner)).ok_or_else(|| {
+            self.refusal("neither loop is inside the other")
+                .label(self.ir()[a].span, "this loop")
+                .label(self.ir()[b].span, "and this")
+        })
     }
 
     /// What the ranges say of the loop's extent: its only value, and whether it is sure not to be negative.
@@ -121,5 +129,28 @@ pub fn tail(ir: &mut Arena, piece: &Piece, factor: i32) -> Option<Stmt> {
     let done = with_literal(ir, Mul, groups, factor);
     let header = Loop { min: arithmetic(ir, Add, min, done), extent: left, ..piece.header.clone() };
     let rest = Stmt::new(StmtKind::For(header), piece.span);
-    (factor > 1 && ir.as_const(left) != Some(0)).then(|| copy::Copier::default().block(ir, &[rest]).remove(0))
+    (factor > 1 && ir.as_const(left) != Some(0)).then(|| Copier::default().block(ir, &[rest]).remove(0))
+}
+
+/// One iteration of a loop: a copy of its body, with names of its own, in which its variable has this value.
+pub fn iteration(ir: &mut Arena, piece: &Piece, value: ExprId) -> Block {
+    let mut copier = Copier::default();
+    let var = copier.fresh(ir, piece.header.var);
+    ir.set_kind(var, VarKind::Let);
+    let (mut body, mut result) = (copier.block(ir, &piece.header.body), Block::new());
+    body.insert(0, Stmt::define(ir, var, value));
+    Stmt::new(StmtKind::Block { annotation: None, body: vec![] }, piece.span).replace_with(body, &mut result);
+    result
+}
+
+/// Visits each name that a statement, or one in its blocks, reads or writes.
+pub fn for_each_mention(ir: &Arena, stmt: &Stmt, mut visit: impl FnMut(VarId)) {
+    walk::for_each_stmt(std::slice::from_ref(stmt), &mut |inner| {
+        if let Some(var) = inner.target() {
+            visit(var);
+        }
+        for operand in inner.operands() {
+            ir.for_each_use(operand, |var, _| visit(var));
+        }
+    });
 }

@@ -63,9 +63,7 @@ pub fn split(job: &mut Job, var: VarId, factor: i32) -> Result<[VarId; 2], Diagn
     let value = [start, offset].into_iter().fold(min, |sum, term| arithmetic(ir, Add, sum, term));
     ir.set_kind(var, VarKind::Let);
     body.insert(0, Stmt::define(ir, var, value));
-    // Lanes and copies belong innermost, and threads outermost.
-    let is_inner_kind = matches!(kind, LoopKind::Vectorized | LoopKind::Unrolled);
-    let [outer_kind, inner_kind] = if is_inner_kind { [LoopKind::Serial, kind] } else { [kind, LoopKind::Serial] };
+    let [outer_kind, inner_kind] = kinds_of_parts(kind);
     let within = Loop { kind: inner_kind, device: None, var: inner, min: zero, extent: length, body };
     let body = vec![Stmt::new(StmtKind::For(within), piece.span)];
     let header = Loop { kind: outer_kind, device, var: outer, min: zero, extent: groups, body };
@@ -74,4 +72,12 @@ pub fn split(job: &mut Job, var: VarId, factor: i32) -> Result<[VarId; 2], Diagn
     job.replace(var, result);
     job.done(message, piece.span, &format!("now in groups of {factor}"));
     Ok([outer, inner])
+}
+
+/// The kinds of the outer and the inner part of a loop. Lanes and copies belong innermost, and threads outermost.
+pub fn kinds_of_parts(kind: LoopKind) -> [LoopKind; 2] {
+    match kind {
+        LoopKind::Vectorized | LoopKind::Unrolled => [LoopKind::Serial, kind],
+        _ => [kind, LoopKind::Serial],
+    }
 }

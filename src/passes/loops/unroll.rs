@@ -33,12 +33,10 @@
 
 use super::refusal::Exit;
 use super::request::{self, Job, Outcome};
-use super::shape::{Piece, arithmetic, derived, tail, with_literal};
+use super::shape::{Piece, arithmetic, derived, iteration, tail, with_literal};
 use crate::diagnostic::{Diagnostic, words};
 use crate::ir::BinaryOp::*;
-use crate::ir::copy::Copier;
 use crate::ir::*;
-use crate::limits;
 use crate::passes::{Action, Request};
 
 pub fn configure(request: &Request) -> Result<Action, Diagnostic> {
@@ -56,17 +54,7 @@ fn run(job: &mut Job) -> Outcome {
             job.refusal("the loop's extent is not a constant").label(job.ir()[extent].span, "this is not known");
         return Err(refusal.help(format!("`unroll({}, 4)` works for any extent", job.ir()[var].name)));
     };
-    let mut size = 4;
-    walk::for_each_stmt(&piece.header.body, &mut |stmt| {
-        size += 1 + stmt.operands().iter().map(|&operand| job.ir().size(operand, limits::UNROLLED)).sum::<usize>();
-    });
-    if size.saturating_mul(copies as usize) > limits::UNROLLED {
-        let reason = format!(
-            "the copies would pass the limit of {} statements and nodes",
-            words::grouped(limits::UNROLLED as u64)
-        );
-        return Err(job.refusal(&reason).label(piece.span, "this loop").help("unroll it by a smaller factor"));
-    }
+    job.check_room_for_copies(&piece, copies)?;
     let (is_whole, span) = (job.factors.is_empty(), piece.span);
     let ir = &mut job.function().ir;
     if is_whole {
@@ -96,12 +84,8 @@ fn run(job: &mut Job) -> Outcome {
 fn written_out(ir: &mut Arena, piece: &Piece, first: ExprId, copies: i32) -> Block {
     let mut all = Block::new();
     for copy in 0..copies {
-        let mut copier = Copier::default();
-        let (var, value) = (copier.fresh(ir, piece.header.var), with_literal(ir, Add, first, copy));
-        ir.set_kind(var, VarKind::Let);
-        let mut body = copier.block(ir, &piece.header.body);
-        body.insert(0, Stmt::define(ir, var, value));
-        Stmt::new(StmtKind::Block { annotation: None, body: vec![] }, piece.span).replace_with(body, &mut all);
+        let value = with_literal(ir, Add, first, copy);
+        all.append(&mut iteration(ir, piece, value));
     }
     all
 }

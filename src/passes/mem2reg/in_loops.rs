@@ -74,7 +74,7 @@ impl Promote {
         body.extend(self.write_backs.drain(outer_write_backs..));
         match condition {
             Some(condition) => {
-                out.push(Stmt::new(StmtKind::If { arms: vec![Arm { condition, body }], otherwise: vec![] }, span));
+                out.push(Stmt::guarded(condition, body, vec![], span));
             }
             None => out.append(&mut body),
         }

@@ -122,7 +122,7 @@ impl Widener<'_> {
         if let Lanes::Uniform(condition) = condition {
             let (body, mut rest) = (self.block(body, mask)?, Block::new());
             deeper(|| self.branch(arms, otherwise, span, mask, &mut rest))?;
-            out.push(Stmt::new(StmtKind::If { arms: vec![Arm { condition, body }], otherwise: rest }, span));
+            out.push(Stmt::guarded(condition, body, rest, span));
             return Ok(());
         }
         let condition = self.vector(condition)?;
