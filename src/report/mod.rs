@@ -18,6 +18,7 @@ pub mod marks;
 pub mod page;
 pub mod profile;
 pub mod rules;
+pub mod space;
 pub mod spreadsheet;
 pub mod verdict;
 pub mod view;

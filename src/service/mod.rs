@@ -166,12 +166,13 @@ impl Job<'_> {
         let graphs = Vec::from_iter(pictures.iter().flat_map(|picture| &picture.graphs));
         let drawn = graphs.iter().filter(|graph| (1..=limits::DRAWN_BLOCKS).contains(&graph.nodes.len()));
         let figures = Vec::from_iter(drawn.map(|graph| Figure::of(&graph.title, graph)));
+        let spaces = pictures.iter().flat_map(|picture| &picture.spaces).filter_map(report::space::svg::draw);
         let is_whole = figures.len() == graphs.len() && !figures.iter().any(|figure| figure.is_abridged);
         Ok(json!({
             "text": report::view::draw(&shown),
-            "dot": report::view::dot(view.name, graphs.into_iter()),
+            "dot": report::view::dot(view.name, pictures),
             "is_complete": is_whole && view.name == "cfg",
-            "figures": Vec::from_iter(figures.iter().map(Figure::svg)),
+            "figures": Vec::from_iter(spaces.chain(figures.iter().map(Figure::svg))),
         }))
     }
 }

@@ -1,13 +1,16 @@
-//! The dependences of each loop nest.
+//! The dependences of each loop nest, and its iteration spaces.
 
 use super::Picture;
 use super::graph::{Edge, Graph, Node};
+use super::space::{self, Space};
 use super::subject::Subject;
 use crate::analysis::dependence::{self, Access, MOST_ACCESSES, MOST_LOOPS, Nest, Place};
 use crate::diagnostic::words;
 
 /// How many dependences of one nest are listed.
 const MOST_SHOWN: usize = 200;
+/// How many iteration spaces of one function are drawn.
+const MOST_SPACES: usize = 12;
 
 pub fn view(subject: &Subject) -> Picture {
     let mut picture = Picture::new(vec![subject.signature()], vec![]);
@@ -26,6 +29,12 @@ pub fn view(subject: &Subject) -> Picture {
         let mut graph = Graph { title, nodes: nodes.collect(), edges: vec![] };
         list(subject, &nest, &mut picture.lines, &mut graph.edges);
         picture.graphs.push(graph);
+        let room = MOST_SPACES - picture.spaces.len();
+        let (spaces, has_more) = space::of_nest(subject, nest.root, room);
+        if has_more {
+            picture.lines.push(format!("  only {MOST_SPACES} iteration spaces of a function are drawn"));
+        }
+        picture.spaces.extend(spaces.into_iter().map(|space| Space { line: picture.lines.len(), ..space }));
     }
     if picture.lines.len() == 1 {
         picture.lines.push("no counted loops".into());

@@ -14,6 +14,7 @@ mod loops;
 mod points_to;
 mod ranges;
 mod reaching;
+pub mod space;
 mod ssa;
 mod subject;
 mod table;
@@ -24,6 +25,7 @@ use serde::Serialize;
 
 use self::answer::{Answer, Fields, Rows};
 use self::graph::{Graph, Rounds};
+use self::space::Space;
 use self::subject::Subject;
 use crate::analysis::budget::Budget;
 use crate::analysis::{Analyses, room};
@@ -85,6 +87,8 @@ pub struct Picture {
     /// Of any length: they are broken to fit when they are shown.
     pub lines: Vec<String>,
     pub graphs: Vec<Graph>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spaces: Vec<Space>,
     /// With [`Style::Steps`], the rounds on the first graph.
     #[serde(skip)]
     pub rounds: Option<Rounds>,
@@ -92,7 +96,7 @@ pub struct Picture {
 
 impl Picture {
     fn new(lines: Vec<String>, graphs: Vec<Graph>) -> Picture {
-        Picture { lines, graphs, rounds: None }
+        Picture { lines, graphs, spaces: vec![], rounds: None }
     }
 }
 

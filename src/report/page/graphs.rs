@@ -74,19 +74,22 @@ pub fn describe(name: &str, program: &Program, entry: Option<FuncId>, sources: &
 
 /// The graphs start with those of the picture at position `first`.
 pub fn of_shown(shown: &Shown, first: usize) -> Value {
-    let mut graphs = Vec::new();
+    let (mut graphs, mut spaces) = (Vec::new(), Vec::new());
     if let Shown::Pictures { pictures, .. } = shown {
         for picture in pictures.iter().cycle().skip(first).take(pictures.len()) {
             let drawn = picture.graphs.iter().filter(|graph| (1..=limits::PAGE_BLOCKS).contains(&graph.nodes.len()));
             graphs.extend(drawn.map(|graph| graph_to_json(graph, picture.rounds.as_ref())));
+            for space in &picture.spaces {
+                spaces.extend(report::space::svg::draw(space).map(|svg| json!({ "title": space.title, "svg": svg })));
+            }
         }
     }
     let text = Some(report::view::draw(shown)).filter(|text| text.len() <= LONGEST_TEXT);
-    json!({ "graphs": graphs, "text": text, "note": null })
+    json!({ "graphs": graphs, "spaces": spaces, "text": text, "note": null })
 }
 
 fn refusal(note: String) -> Value {
-    json!({ "graphs": [], "text": null, "note": note })
+    json!({ "graphs": [], "spaces": [], "text": null, "note": note })
 }
 
 fn graph_to_json(graph: &Graph, rounds: Option<&Rounds>) -> Value {

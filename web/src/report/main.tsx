@@ -27,7 +27,7 @@ const source = new SourceLines(report);
 
 const loadView: LoadView = (step, name) => {
   const analysis = report.versions.find((version) => version.step === step)?.views?.[name];
-  return Promise.resolve(analysis ?? { graphs: [], text: null, note: "This report has no such view." });
+  return Promise.resolve(analysis ?? { graphs: [], spaces: [], text: null, note: "This report has no such view." });
 };
 
 function ReportPage() {

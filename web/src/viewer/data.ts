@@ -92,9 +92,16 @@ export type Grid = string[][];
 /** One view of `irlang show`. */
 export interface Analysis {
   graphs: Graph[];
+  spaces: Space[];
   text: string | null;
   /** What is left out, and why. */
   note: string | null;
+}
+
+/** The iteration space of two loops. `src/report/space/svg.rs` draws it, and escapes the names in it. */
+export interface Space {
+  title: string;
+  svg: string;
 }
 
 export interface Graph {

@@ -6,6 +6,7 @@ import { Quiet } from "../../common/Text";
 import type { Analysis } from "../data";
 import type { Links } from "../links";
 import { Drawing } from "./Drawing";
+import { firstChanged, IterationSpace } from "./IterationSpace";
 
 const ZOOM_STEP = 1.3;
 
@@ -30,6 +31,24 @@ function RoundControls({ round, last, setRound }: RoundsProps) {
   );
 }
 
+interface ChoiceProps {
+  label: string;
+  among: { title: string }[];
+  position: number;
+  choose: (position: number) => void;
+}
+
+function Choice({ label, among, position, choose }: ChoiceProps) {
+  if (among.length < 2) return null;
+  return (
+    <select aria-label={label} value={position} onChange={({ currentTarget }) => choose(currentTarget.selectedIndex)}>
+      {among.map(({ title }, number) => (
+        <option value={number}>{title}</option>
+      ))}
+    </select>
+  );
+}
+
 interface AnalysesProps {
   analyses: Analysis[];
   links: Links;
@@ -41,24 +60,28 @@ interface AnalysesProps {
 
 export function Analyses({ analyses, links, controls, isCompact }: AnalysesProps) {
   const [choice, setChoice] = useState(0);
+  const [spaceChoice, setSpaceChoice] = useState(Infinity);
   const [wantedRound, setRound] = useState(0);
   const [zoom, setZoom] = useState<number | "whole" | "readable">("readable");
   const zoomBy = (factor: number) =>
     setZoom(Math.min(3, Math.max(0.05, (typeof zoom === "number" ? zoom : 1) * factor)));
 
-  const titles = analyses.at(-1)?.graphs.map(({ title }) => title) ?? [];
-  const position = choice < titles.length ? choice : 0;
+  const offered = analyses.at(-1)?.graphs ?? [];
+  const position = choice < offered.length ? choice : 0;
   const graphs = analyses.map((analysis) => analysis.graphs[position]);
+  const spaces = analyses.findLast((analysis) => analysis.spaces.length > 0)?.spaces ?? [];
+  const spacePosition = spaceChoice < spaces.length ? spaceChoice : firstChanged(analyses);
   const rounds = graphs.at(-1)?.rounds;
   const last = Math.max(0, ...graphs.map((graph) => (graph?.rounds?.sets.length ?? 0) - 1));
   const round = Math.min(wantedRound, last);
 
-  function column({ text, note }: Analysis, side: number) {
-    const graph = graphs[side];
+  function column({ text, note, spaces }: Analysis, side: number) {
+    const [graph, space] = [graphs[side], spaces[spacePosition] ?? spaces.at(-1)];
     return (
       <section>
         {analyses.length > 1 && <h3>{side === 0 ? "Before" : "After"}</h3>}
         {note && <Quiet text={note} />}
+        {space && <IterationSpace space={space} />}
         <div class="figure">
           {graph && <Drawing graph={graph} round={round} zoom={zoom} links={links} />}
           {graph?.rounds && (
@@ -84,17 +107,8 @@ export function Analyses({ analyses, links, controls, isCompact }: AnalysesProps
     <div class="analyses">
       <div class="toolbar">
         {controls}
-        {titles.length > 1 && (
-          <select
-            aria-label="Graph"
-            value={position}
-            onChange={({ currentTarget }) => setChoice(currentTarget.selectedIndex)}
-          >
-            {titles.map((title, number) => (
-              <option value={number}>{title}</option>
-            ))}
-          </select>
-        )}
+        <Choice label="Iteration space" among={spaces} position={spacePosition} choose={setSpaceChoice} />
+        <Choice label="Graph" among={offered} position={position} choose={setChoice} />
         <span class="group zoom">
           <button aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
             −

@@ -22,13 +22,15 @@ interface StepGraphsProps {
 }
 
 export function StepGraphs({ report, step, view, goToView, links, loadView }: StepGraphsProps) {
-  const [side, setSide] = useState<(typeof SIDES)[number]>("After");
+  const [chosenSide, setSide] = useState<(typeof SIDES)[number] | null>(null);
+  // What a loop transformation does shows best in the two iteration spaces side by side.
+  const side = chosenSide ?? (view === "deps" ? "Both" : "After");
   const [before, after] = [at(report.versions, step.before).step, at(report.versions, step.after).step];
   const [loaded, setLoaded] = useState<{ view: string; analyses: Analysis[] } | null>(null);
   useEffect(() => {
     const control = new AbortController();
     const steps = new Set({ Before: [before], After: [after], Both: [before, after] }[side]);
-    const failure = (error: unknown): Analysis[] => [{ graphs: [], text: null, note: String(error) }];
+    const failure = (error: unknown): Analysis[] => [{ graphs: [], spaces: [], text: null, note: String(error) }];
     void Promise.all([...steps].map((position) => loadView(position, view, control.signal)))
       .catch(failure)
       .then((analyses) => control.signal.aborted || setLoaded({ view, analyses }));
