@@ -53,6 +53,16 @@ test("a reader can use every view, and the program's text stays text", async ({ 
   expect(await page.evaluate(() => "ran" in window || document.querySelector("i, [onerror]") !== null)).toBe(false);
 });
 
+test("a loop transformation shows the iteration space before and after, side by side", async ({ page }) => {
+  const program = "func f(a: int32[w, h]) { for (y, 1, h - 1) { for (x, 0, w) { a[x, y] = a[x, y - 1] } } }";
+  await openReport(page, ["-", "-p", "tile(x, y, 3, 2)"], "1/deps", program);
+  const [before, after] = [page.locator(".space").first(), page.locator(".space").last()];
+  await expect(after.locator(".frames rect")).toHaveCount(6);
+  await expect(before.locator(".frames rect")).toHaveCount(0);
+  await expect(page.locator(".space circle")).toHaveCount(60);
+  expect((await before.boundingBox())?.y).toBe((await after.boundingBox())?.y);
+});
+
 test("the profile has a row for each Func", async ({ page }) => {
   const inputs = ["--in", "input=random:66x66", "--size", "blur_y=64x64", "--cache"];
   await openReport(page, ["examples/blur.stmt", "-p", "licm", ...inputs], "0/code");
