@@ -60,7 +60,8 @@ test("a loop transformation that is refused can be forced, and is then found wro
   await expect(page.locator(".chip.different")).toContainText("the behaviour is different");
   await page.keyboard.press("6");
   await expect(page.locator(".drawing .edge").first()).toBeAttached();
-  await expect(page.locator(".space")).toContainText(["iterations of (y, x)", "iterations of (x, y)"]);
+  await expect(page.getByAltText("iterations of (y, x)")).toBeVisible();
+  await expect(page.getByAltText("iterations of (x, y)")).toBeVisible();
 });
 
 test("the editor has diagnostics, hover and completion", async ({ page }) => {

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 
 import { button, expect, irlang, test } from "./harness";
 
@@ -57,9 +57,11 @@ test("a loop transformation shows the iteration space before and after, side by 
   const program = "func f(a: int32[w, h]) { for (y, 1, h - 1) { for (x, 0, w) { a[x, y] = a[x, y - 1] } } }";
   await openReport(page, ["-", "-p", "tile(x, y, 3, 2)"], "1/deps", program);
   const [before, after] = [page.locator(".space").first(), page.locator(".space").last()];
-  await expect(after.locator(".frames rect")).toHaveCount(6);
-  await expect(before.locator(".frames rect")).toHaveCount(0);
-  await expect(page.locator(".space circle")).toHaveCount(60);
+  await expect(page.getByAltText("iterations of (y, x), with w = 6, h = 6")).toHaveCount(2);
+  await expect(after).toHaveJSProperty("naturalWidth", 407);
+  const tiles = async (image: Locator) =>
+    decodeURIComponent((await image.getAttribute("src")) ?? "").split("rx=").length - 1;
+  expect([await tiles(before), await tiles(after)]).toEqual([0, 6]);
   expect((await before.boundingBox())?.y).toBe((await after.boundingBox())?.y);
 });
 

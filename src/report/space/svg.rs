@@ -1,8 +1,13 @@
-//! An iteration space as SVG, for notebooks and the viewer. The viewer's style sheet recolours it by its classes.
+//! An iteration space as SVG, for notebooks and the viewer.
 
 use super::scene::{FONT_SIZE, FRAME, HEAD, INK, RADIUS, Scene, pen};
 use crate::report::escape_xml;
 use crate::views::space::Space;
+
+/// The colours for a page with a dark theme.
+const DARK: &str = "@media (prefers-color-scheme: dark) { .paper, .points { fill: #14171c } .frames { fill: #2b313b } \
+    .points { stroke: #a0a9b8 } .labels { fill: #e6e9ee } \
+    .flow { color: #7db8ff } .anti { color: #f0b060 } .output { color: #d5a6ff } }";
 
 /// A space with no points has no picture.
 pub fn draw(space: &Space) -> Option<String> {
@@ -10,7 +15,7 @@ pub fn draw(space: &Space) -> Option<String> {
     let [width, height] = scene.size;
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' viewBox='0 0 {width} {height}'>\
-         <rect class='paper' width='{width}' height='{height}' fill='#fff'/><g class='frames' fill='{FRAME}'>"
+         <style>{DARK}</style><rect class='paper' width='{width}' height='{height}' fill='#fff'/><g class='frames' fill='{FRAME}'>"
     );
     for [[left, top], [right, bottom]] in &scene.frames {
         svg += &format!("<rect x='{left}' y='{top}' width='{}' height='{}' rx='12'/>", right - left, bottom - top);

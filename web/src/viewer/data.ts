@@ -98,7 +98,7 @@ export interface Analysis {
   note: string | null;
 }
 
-/** The iteration space of two loops. `src/report/space/svg.rs` draws it, and escapes the names in it. */
+/** The iteration space of two loops. `src/report/space/svg.rs` draws it. */
 export interface Space {
   title: string;
   svg: string;

@@ -1,4 +1,4 @@
-// The iteration space of two loops. It arrives as SVG, which `graph.css` gives the colours of the theme.
+// The iteration space of two loops. It arrives as SVG and is shown as an image, which a reader can save for a slide.
 import type { Analysis, Space } from "../data";
 
 /** The position of the first space that a step changed, or else 0. */
@@ -7,5 +7,5 @@ export function firstChanged([before, after]: Analysis[]): number {
 }
 
 export function IterationSpace({ space: { title, svg } }: { space: Space }) {
-  return <div class="space" role="img" aria-label={`The ${title}`} dangerouslySetInnerHTML={{ __html: svg }} />;
+  return <img class="space" alt={`The ${title}`} src={`data:image/svg+xml,${encodeURIComponent(svg)}`} />;
 }
