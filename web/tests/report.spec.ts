@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 
 import { button, expect, irlang, test } from "./harness";
 
@@ -51,6 +51,18 @@ test("a reader can use every view, and the program's text stays text", async ({ 
   ]);
   await expect(page.locator("img")).toHaveCount(2);
   expect(await page.evaluate(() => "ran" in window || document.querySelector("i, [onerror]") !== null)).toBe(false);
+});
+
+test("a loop transformation shows the iteration space before and after, side by side", async ({ page }) => {
+  const program = "func f(a: int32[w, h]) { for (y, 1, h - 1) { for (x, 0, w) { a[x, y] = a[x, y - 1] } } }";
+  await openReport(page, ["-", "-p", "tile(x, y, 3, 2)"], "1/deps", program);
+  const [before, after] = [page.locator(".space").first(), page.locator(".space").last()];
+  await expect(page.getByAltText("iterations of (y, x), with w = 6, h = 6")).toHaveCount(2);
+  await expect(after).toHaveJSProperty("naturalWidth", 407);
+  const tiles = async (image: Locator) =>
+    decodeURIComponent((await image.getAttribute("src")) ?? "").split("rx=").length - 1;
+  expect([await tiles(before), await tiles(after)]).toEqual([0, 6]);
+  expect((await before.boundingBox())?.y).toBe((await after.boundingBox())?.y);
 });
 
 test("the profile has a row for each Func", async ({ page }) => {
