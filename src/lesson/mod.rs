@@ -33,6 +33,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "escape",
     "tiling",
     "vectors",
+    "wavefront",
     "halide",
     "blocks",
     "reaching",

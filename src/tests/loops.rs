@@ -153,14 +153,10 @@ fn no_real_dependence_is_missed() {
         }
         let found: Vec<_> =
             nest.dependences(2).map(|each| (nest.ends(&each).map(|end| end.span), each.directions)).collect();
-        // Where the inner loop starts at `y`, its iterations are counted from there.
-        let skew = i32::from(text.contains("for (x, y, 2)"));
         for all in touches.values() {
             for (later, sink) in all.iter().enumerate() {
                 for source in all[..later].iter().filter(|source| (source.1 || sink.1) && source.2 != sink.2) {
-                    let count = |at: &[i32]| at[1] - skew * at[0];
-                    let directions =
-                        vec![direction(source.2[0], sink.2[0]), direction(count(&source.2), count(&sink.2))];
+                    let directions = vec![direction(source.2[0], sink.2[0]), direction(source.2[1], sink.2[1])];
                     assert!(
                         found.contains(&([source.0, sink.0], directions)),
                         "seed {seed}: {source:?} to {sink:?} in\n{text}"
@@ -204,6 +200,9 @@ fn transformations_of_random_nests_keep_behaviour() {
         "tile(x, y, 2, 3)",
         "tile(x, y, 2, 2),reorder(x.i, y.i),reorder(y.o, x.o)",
         "split(x, 2),reorder(y, x.o)",
+        "skew(x, y, 1),reorder(x, y)",
+        "skew(x, y, -2),tile(x, y, 2, 3)",
+        "peel(x, 1),peel(y, -2)",
         "unroll(x, 3)",
         "unroll(x)",
         "distribute(x)",

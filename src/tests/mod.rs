@@ -7,6 +7,7 @@ pub mod forms;
 pub mod fuzz;
 mod graphs;
 mod loops;
+mod nests;
 pub mod properties;
 mod races;
 pub mod rules;

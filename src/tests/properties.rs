@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Sources};
 use crate::engine::{Argument, Executable, Inputs, Limits};
 use crate::host::MemoryHost;
 use crate::ir::equal::Matcher;
-use crate::ir::{Program, StmtKind, VarKind, print, walk};
+use crate::ir::{Program, VarKind, print, walk};
 use crate::passes::{Forms, Options, PASSES, Pipeline};
 use crate::validate::behaviour::{Behaviour, Observed};
 use crate::validate::generate;
@@ -267,17 +267,23 @@ fn sequences_of_passes_keep_behaviour() {
     });
 }
 
-/// A random request for each loop transformation, about the loops that the program has.
-pub fn loop_requests(program: &Program, random: &mut fastrand::Rng) -> Vec<String> {
+/// The program's loops or `var`s, as a request names them: `x#1`, `x#2`.
+fn numbered_names(program: &Program, kind: VarKind) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for function in &program.functions {
         walk::for_each_stmt(&function.body, &mut |stmt| {
-            if let StmtKind::For(header) = &stmt.kind {
-                let stem = format!("{}#", function.ir[header.var].name);
+            if let Some(var) = stmt.binder().filter(|&var| function.ir[var].kind == kind) {
+                let stem = format!("{}#", function.ir[var].name);
                 names.push(format!("{stem}{}", names.iter().filter(|name| name.starts_with(&stem)).count() + 1));
             }
         });
     }
+    names
+}
+
+/// A random request for each loop transformation, about the loops that the program has.
+pub fn loop_requests(program: &Program, random: &mut fastrand::Rng) -> Vec<String> {
+    let (names, vars) = (numbered_names(program, VarKind::Loop), numbered_names(program, VarKind::Mutable));
     let Some(at) = random.choice(0..names.len()) else { return vec![] };
     let (this, next, factor) = (&names[at], &names[(at + 1) % names.len()], random.u8(2..5));
     let mut requests = vec![
@@ -290,7 +296,10 @@ pub fn loop_requests(program: &Program, random: &mut fastrand::Rng) -> Vec<Strin
         format!("distribute({this})"),
         format!("vectorize({this}, {factor})"),
         format!("parallelize({this})"),
+        format!("skew({next}, {this}, {})", random.choice([1, 1, 2, -1]).unwrap()),
+        format!("peel({this}, {})", random.choice([1, 2, -1, -3]).unwrap()),
     ];
+    requests.extend(random.choice(vars).map(|var| format!("privatize({var})")));
     random.shuffle(&mut requests);
     requests
 }
@@ -328,7 +337,8 @@ fn pipelines_with_loop_transformations_keep_behaviour() {
         Ok(())
     });
     let met = met.into_inner();
-    for name in ["split", "reorder", "tile", "unroll", "fuse", "distribute", "vectorize", "parallelize"] {
+    for name in ["split", "reorder", "tile", "unroll", "fuse", "distribute", "vectorize", "parallelize", "skew", "peel"]
+    {
         assert!(met.get(name).copied().unwrap_or(0) >= seeds().count() / 100, "too few were met: {met:?}");
     }
 }

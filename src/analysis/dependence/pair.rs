@@ -60,7 +60,7 @@ impl<'a> Pair<'a> {
         pair.add_knowns(1);
         if is_one_name {
             for depth in 0..first.private_to.min(common_loops) {
-                pair.system.zero(pair.distance(&vec![Direction::Equal; depth]));
+                pair.system.zero(pair.count_gap(depth));
             }
         }
         if are_comparable {
@@ -80,13 +80,13 @@ impl<'a> Pair<'a> {
         Row::unknown(self.columns[&key(unknown, side)])
     }
 
-    /// The second side's value of a loop's variable, less the first's. `outer` has the directions of the loops around.
-    fn distance(&self, outer: &[Direction]) -> Row {
-        let depth = outer.len();
-        // Within one run of the loop both sides count from the same min, even if nothing is known of that.
-        if outer.iter().all(|&direction| direction == Direction::Equal) {
-            return self.single(Unknown::Count(depth), 1).minus(&self.single(Unknown::Count(depth), 0));
-        }
+    /// The second side's iteration of the loop at `depth`, counted from 0, less the first's.
+    fn count_gap(&self, depth: usize) -> Row {
+        self.single(Unknown::Count(depth), 1).minus(&self.single(Unknown::Count(depth), 0))
+    }
+
+    /// The second side's value of that loop's variable, less the first's.
+    fn distance(&self, depth: usize) -> Row {
         self.row(&self.sides[1].positions[depth], 1).minus(&self.row(&self.sides[0].positions[depth], 0))
     }
 
@@ -178,8 +178,15 @@ impl<'a> Pair<'a> {
         bounds.greatest.max(-bounds.least)
     }
 
+    /// The system with a direction for one more loop. `outer` has those of the loops around it.
     fn directed(&self, system: &System, outer: &[Direction], direction: Direction) -> System {
-        let (mut system, distance) = (system.clone(), self.distance(outer));
+        let (mut system, mut distance) = (system.clone(), self.distance(outer.len()));
+        if outer.iter().all(|&direction| direction == Direction::Equal) {
+            // Within one run of the loop both sides count from the same min, even if nothing else is known of it.
+            let count_gap = self.count_gap(outer.len());
+            system.zero(distance.minus(&count_gap));
+            distance = count_gap;
+        }
         match direction {
             Direction::Less => system.at_least_zero(distance.offset(-1)),
             Direction::Equal => system.zero(distance),
@@ -226,7 +233,7 @@ impl<'a> Pair<'a> {
             distances.push(match direction {
                 Direction::Equal => Some(0),
                 Direction::Any => None,
-                Direction::Less | Direction::Greater => self.only_distance(&system, &directions[..depth]),
+                Direction::Less | Direction::Greater => self.only_distance(&system, depth),
             });
         }
         let solution = if self.is_exact { system.example(&mut self.effort) } else { None };
@@ -237,10 +244,10 @@ impl<'a> Pair<'a> {
         Details { distances, is_certain, may_wrap: self.may_wrap, example }
     }
 
-    /// The distance in the loop within those with the directions `outer`, if the system leaves it one value.
-    fn only_distance(&mut self, system: &System, outer: &[Direction]) -> Option<i128> {
+    /// The distance in the loop at `depth`, if the system leaves it one value.
+    fn only_distance(&mut self, system: &System, depth: usize) -> Option<i128> {
         let (mut system, spare) = (system.clone(), self.columns.len());
-        system.zero(self.distance(outer).minus(&Row::unknown(spare)));
+        system.zero(self.distance(depth).minus(&Row::unknown(spare)));
         let (least, greatest) = system.bounds(spare, &mut self.effort)?;
         least.filter(|_| least == greatest)
     }

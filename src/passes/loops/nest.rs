@@ -69,7 +69,7 @@ impl PerfectNest {
         for (position, piece) in self.loops.iter().enumerate() {
             depths[piece.header.var] = position + 1;
         }
-        for (var, value) in self.between.iter().filter_map(|stmt| stmt.as_let(ir)) {
+        for (var, value) in self.between.iter().filter_map(Stmt::as_definition) {
             depths[var] = depth_of(&depths, ir, value);
         }
         depths

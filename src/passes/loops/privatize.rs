@@ -56,17 +56,20 @@ pub fn privatize(job: &mut Job, var: VarId) -> Outcome {
                     move_into(job, var, around);
                     has_moved = true;
                 }
-                Err(reason) => refusal = Some(reason),
+                Err(reason) => refusal = Some((reason, around)),
             }
         }
     }
-    if has_moved {
-        remove_if_unused(job.function(), var);
-        return Ok(());
+    if !has_moved {
+        let Some((reason, around)) = refusal else {
+            let refusal = job.refusal("no `for` loop shares this `var` among its iterations");
+            return Err(refusal.label(job.ir()[var].span, "declared here"));
+        };
+        job.unless_forced(reason)?;
+        move_into(job, var, around);
     }
-    Err(refusal.unwrap_or_else(|| {
-        job.refusal("no `for` loop shares this `var` among its iterations").label(job.ir()[var].span, "declared here")
-    }))
+    remove_if_unused(job.function(), var);
+    Ok(())
 }
 
 /// The loops that assign the `var` and lie within its scope, each before the loop around it.
@@ -123,7 +126,7 @@ impl Crossing<'_> {
         let holds_the_loop = stmt.is_loop() && walk::declared_names(std::slice::from_ref(stmt)).contains(&self.around);
         // The bounds of a `for` are read once, but the condition of a `while` after each iteration.
         self.may_have_crossed |= holds_the_loop && as_loop(stmt).is_none();
-        if let Some(read) = self.own_read(stmt).filter(|_| self.may_have_crossed) {
+        if let Some(read) = own_read(self.ir, stmt, self.var).filter(|_| self.may_have_crossed) {
             return Some(read);
         }
         let at_start = self.may_have_crossed || holds_the_loop;
@@ -139,14 +142,14 @@ impl Crossing<'_> {
         self.may_have_crossed = at_end;
         None
     }
+}
 
-    /// Where the statement reads the `var`, its blocks aside.
-    fn own_read(&self, stmt: &Stmt) -> Option<Span> {
-        let is_read = |expr: ExprId| self.ir[expr].op.variable() == Some(self.var);
-        let in_operand = stmt.operands().iter().find_map(|&operand| self.ir.find(operand, is_read));
-        let is_stored_through = stmt.target() == Some(self.var) && stmt.defined().is_none();
-        in_operand.map(|expr| self.ir[expr].span).or(is_stored_through.then_some(stmt.span))
-    }
+/// Where the statement reads the `var`, its blocks aside.
+fn own_read(ir: &Arena, stmt: &Stmt, var: VarId) -> Option<Span> {
+    let is_read = |expr: ExprId| ir[expr].op.variable() == Some(var);
+    let in_operand = stmt.operands().iter().find_map(|&operand| ir.find(operand, is_read));
+    let is_stored_through = stmt.target() == Some(var) && stmt.defined().is_none();
+    in_operand.map(|expr| ir[expr].span).or(is_stored_through.then_some(stmt.span))
 }
 
 /// Declares a new `var` in the loop's body, which takes the place of the old one there.
@@ -157,15 +160,17 @@ fn move_into(job: &mut Job, old: VarId, around: VarId) {
     let new = ir.declare(name.clone(), ty, kind, span);
     Rename { old, new }.block(ir, body);
     let first = body.iter().position(|stmt| mentions(ir, stmt, new)).unwrap_or(0);
-    if let StmtKind::Assign { var, value } = body[first].kind {
+    if let StmtKind::Assign { var, value } = body[first].kind
+        && own_read(ir, &body[first], new).is_none()
+    {
         body[first].kind = StmtKind::Let { var, value };
     } else {
-        let unread = ir.zero(ty, body[first].span);
-        body.insert(first, Stmt::define(ir, new, unread));
+        let zero = ir.zero(ty, body[first].span);
+        body.insert(first, Stmt::define(ir, new, zero));
     }
     let (message, span) = (format!("`{name}` is now private to `{}`", ir[around].name), piece.span);
     job.replace(around, vec![piece.into_stmt()]);
-    job.done(message, span, "each iteration assigns it before reading it");
+    job.done(message, span, "each iteration has its own");
 }
 
 struct Rename {

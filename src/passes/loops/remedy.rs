@@ -14,7 +14,7 @@ use crate::passes::Context;
 
 /// Each idea runs the dependence test again, so none is tried for a loop with more statements than this.
 const MOST_STATEMENTS: usize = 60;
-const LARGEST_SKEW: i32 = 8;
+const LARGEST_SKEW: i32 = 32;
 /// How many of the loops that `distribute` makes are tried.
 const MOST_COPIES: usize = 8;
 
@@ -58,8 +58,13 @@ fn by_privatizing(start: &Trial, refused: &Refused) -> Option<Trial> {
 fn by_skewing(start: &Trial, refused: &Refused) -> Option<Trial> {
     let &[a, b] = refused.loops else { return None };
     let inner_first = if start.loops_in(a).contains(&b) { [b, a] } else { [a, b] };
-    (1..=LARGEST_SKEW)
-        .find_map(|factor| start.then("skew", skew::run, &inner_first, &[factor])?.then_retry(refused, refused.loops))
+    least_factor(|factor| start.then("skew", skew::run, &inner_first, &[factor])?.then_retry(refused, refused.loops))
+}
+
+/// A larger factor does all that a smaller one does, so if the largest fails, no other is tried.
+fn least_factor(attempt: impl Fn(i32) -> Option<Trial>) -> Option<Trial> {
+    attempt(LARGEST_SKEW)?;
+    (1..=LARGEST_SKEW).find_map(attempt)
 }
 
 fn by_peeling(start: &Trial, refused: &Refused) -> Option<Trial> {
@@ -93,10 +98,11 @@ fn by_wavefront(start: &Trial, refused: &Refused) -> Option<Trial> {
     let below = start.loops_in(var).first().map(|&inner| [inner, var]);
     let above = start.loop_around(var).map(|outer| [var, outer]);
     below.into_iter().chain(above).find_map(|[inner, outer]| {
-        let skewed = (1..=LARGEST_SKEW).filter_map(|factor| start.then("skew", skew::run, &[inner, outer], &[factor]));
-        std::iter::once(start.clone())
-            .chain(skewed)
-            .find_map(|trial| trial.then("reorder", reorder::run, &[inner, outer], &[])?.then_retry(refused, &[outer]))
+        let inside_out =
+            |trial: &Trial| trial.then("reorder", reorder::run, &[inner, outer], &[])?.then_retry(refused, &[outer]);
+        inside_out(start).or_else(|| {
+            least_factor(|factor| inside_out(&start.then("skew", skew::run, &[inner, outer], &[factor])?))
+        })
     })
 }
 

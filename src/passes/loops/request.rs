@@ -33,74 +33,77 @@ pub fn configure(
     factors: RangeInclusive<usize>,
     run: Run,
 ) -> Result<Action, Diagnostic> {
-    let arguments = Arguments::read(request, loops, factors, |factor| factor >= 1, "a whole number, 1 or more")?;
+    let arguments = Arguments::read(request, loops, factors, Factor::Positive)?;
     Ok(Rc::new(move |program, context| arguments.apply(program, context, run)))
 }
 
 /// The same, with one factor that may be negative.
 pub fn configure_signed(request: &Request, loops: usize, run: Run) -> Result<Action, Diagnostic> {
-    let is_valid = |factor| factor != 0 && factor != i32::MIN;
-    let arguments = Arguments::read(request, loops, 1..=1, is_valid, "a whole number other than 0")?;
+    let arguments = Arguments::read(request, loops, 1..=1, Factor::Signed)?;
     Ok(Rc::new(move |program, context| arguments.apply(program, context, run)))
 }
 
-/// Reads the name of a `var`.
+/// Reads the name of a `var`, and perhaps `force`.
 pub fn configure_var(request: &Request, run: fn(&mut Job, VarId) -> Outcome) -> Result<Action, Diagnostic> {
-    let &[span] = &request.args[..] else { return Err(request.bad_arguments()) };
-    let (name, text) = (request.source.slice(span).to_string(), request.source.slice(request.span).to_string());
+    let Arguments { text, names, force, .. } = Arguments::read(request, 1, 0..=0, Factor::Positive)?;
     Ok(Rc::new(move |program, context| {
-        let (function, var) = names::find(program, VarKind::Mutable, &name, span)?;
-        run(&mut Job { program, context, text: &text, function, loops: vec![], factors: &[], force: false }, var)
+        let (function, var) = names::find(program, VarKind::Mutable, &names[0].0, names[0].1)?;
+        run(&mut Job { program, context, text: &text, function, loops: vec![], factors: &[], force }, var)
     }))
+}
+
+#[derive(Clone, Copy)]
+enum Factor {
+    Positive,
+    Signed,
+}
+
+impl Factor {
+    fn read(self, text: &str, span: Span) -> Result<i32, Diagnostic> {
+        let (least, wanted) = match self {
+            Factor::Positive => (1, "a factor is a whole number, 1 or more"),
+            Factor::Signed => (-i32::MAX, "a factor is a whole number other than 0"),
+        };
+        text.parse().ok().filter(|&factor| factor >= least && factor != 0).ok_or_else(|| {
+            Diagnostic::error(Code::PassList, format!("`{}` cannot be a factor", words::excerpt(text)))
+                .label(span, wanted)
+        })
+    }
 }
 
 /// A request that has been read, but whose loops have yet to be found.
 struct Arguments {
     pass: &'static str,
     text: String,
-    loops: Vec<(String, Span)>,
+    names: Vec<(String, Span)>,
     factors: Vec<i32>,
     force: bool,
 }
 
 impl Arguments {
-    /// `wanted` says in words which factors are valid.
-    fn read(
-        request: &Request,
-        loops: usize,
-        factor_count: RangeInclusive<usize>,
-        is_valid: fn(i32) -> bool,
-        wanted: &str,
-    ) -> Result<Arguments, Diagnostic> {
+    fn read(request: &Request, names: usize, factors: RangeInclusive<usize>, kind: Factor) -> Result<Self, Diagnostic> {
         let mut args: Vec<(String, Span)> =
             request.args.iter().map(|&arg| (request.source.slice(arg).into(), arg)).collect();
-        let force = args.len() > loops && args.pop_if(|last| last.0 == "force").is_some();
-        if !args.len().checked_sub(loops).is_some_and(|count| factor_count.contains(&count)) {
+        let force = args.len() > names && args.pop_if(|last| last.0 == "force").is_some();
+        if !args.len().checked_sub(names).is_some_and(|count| factors.contains(&count)) {
             return Err(request.bad_arguments());
         }
-        let mut factors = Vec::new();
-        for (text, span) in args.split_off(loops) {
-            let Some(factor) = text.parse().ok().filter(|&factor| is_valid(factor)) else {
-                let error =
-                    Diagnostic::error(Code::PassList, format!("`{}` cannot be a factor", words::excerpt(&text)));
-                return Err(error.label(span, format!("a factor is {wanted}")));
-            };
-            factors.push(factor);
-        }
+        let factors =
+            args.split_off(names).iter().map(|(text, span)| kind.read(text, *span)).collect::<Result<_, _>>()?;
         let text = request.source.slice(request.span).to_string();
-        Ok(Arguments { pass: request.pass.name, text, loops: args, factors, force })
+        Ok(Arguments { pass: request.pass.name, text, names: args, factors, force })
     }
 
     fn apply(&self, program: &mut Program, context: &mut Context, run: Run) -> Outcome {
         let Arguments { text, factors, force, .. } = self;
         let find = |(name, span): &(String, Span)| names::find(program, VarKind::Loop, name, *span);
-        let found: Vec<(FuncId, VarId)> = self.loops.iter().map(find).collect::<Result<_, _>>()?;
+        let found: Vec<(FuncId, VarId)> = self.names.iter().map(find).collect::<Result<_, _>>()?;
         if let [a, b] = found[..]
             && (a.0 != b.0 || a == b)
         {
             let error =
                 Diagnostic::error(Code::LoopName, format!("`{text}` needs two different loops of one function"));
-            return Err(error.label(self.loops[0].1, "this one").label(self.loops[1].1, "and this one"));
+            return Err(error.label(self.names[0].1, "this one").label(self.names[1].1, "and this one"));
         }
         context.analyses.prepare(program);
         let (function, loops) = (found[0].0, found.iter().map(|each| each.1).collect::<Vec<_>>());
