@@ -191,10 +191,56 @@ impl System {
     fn projected(&self, kept: Option<usize>, effort: &mut Effort) -> System {
         let mut system = self.clone();
         while !system.is_contradictory && !effort.is_spent() {
+            system.drop_slack_rows();
+            if system.substitute_an_equation(kept, effort) {
+                continue;
+            }
             let Some(unknown) = system.cheapest_unknown(kept) else { break };
             _ = system.eliminate(unknown, effort);
         }
         system
+    }
+
+    /// Drops each row that holds wherever its unknowns lie between their own constant bounds. Every unknown has such
+    /// bounds, from its type if from nothing else, and without this most new rows would only repeat them.
+    fn drop_slack_rows(&mut self) {
+        // For each unknown, how far it can go below 0 and how far above.
+        let mut reach = vec![[None, None]; self.unknowns];
+        for (terms, &constant) in &self.rows {
+            if let [(unknown, sign)] = terms[..] {
+                reach[unknown][usize::from(sign < 0)] = Some(constant);
+            }
+        }
+        let least = |terms: &Terms, constant: i128| {
+            terms.iter().try_fold(constant, |sum, &(unknown, factor)| {
+                sum.checked_sub(reach[unknown][usize::from(factor < 0)]?.checked_mul(factor.abs().into())?)
+            })
+        };
+        self.rows
+            .retain(|terms, &mut constant| terms.len() == 1 || least(terms, constant).is_none_or(|least| least < 0));
+    }
+
+    /// Solves an equation, if there is one, for an unknown whose coefficient is 1. That is exact, and adds no row.
+    fn substitute_an_equation(&mut self, kept: Option<usize>, effort: &mut Effort) -> bool {
+        let solved = self.rows.iter().find_map(|(terms, &constant)| {
+            let &(unknown, _) = terms.iter().rfind(|term| term.1 == 1 && Some(term.0) != kept)?;
+            let opposite = Row { terms: terms.clone(), constant }.negated();
+            let is_equation = self.rows.get(&opposite.terms) == Some(&opposite.constant);
+            is_equation.then(|| (unknown, opposite.minus(&Row::unknown(unknown).negated())))
+        });
+        let Some((unknown, value)) = solved else { return false };
+        effort.spend(self.rows.len());
+        for row in self.take_bounds(unknown) {
+            if let Some(row) = row.substituted(unknown, &value) {
+                self.at_least_zero(row);
+            }
+        }
+        true
+    }
+
+    fn take_bounds(&mut self, unknown: usize) -> Vec<Row> {
+        let bounds = self.rows.extract_if(.., |terms, _| coefficient(terms, unknown) != 0);
+        bounds.map(|(terms, constant)| Row { terms, constant }).collect()
     }
 
     /// The unknown to eliminate next: one for which that is exact over the integers, and that makes the fewest rows.
@@ -220,8 +266,7 @@ impl System {
     /// Replaces the rows that bound the unknown by "each lower bound is at most each upper bound", and returns them.
     pub fn eliminate(&mut self, unknown: usize, effort: &mut Effort) -> Vec<Row> {
         effort.spend(self.rows.len());
-        let bounds = self.rows.extract_if(.., |terms, _| coefficient(terms, unknown) != 0);
-        let bounds: Vec<Row> = bounds.map(|(terms, constant)| Row { terms, constant }).collect();
+        let bounds = self.take_bounds(unknown);
         let (lower, upper): (Vec<&Row>, Vec<&Row>) = bounds.iter().partition(|row| row.coefficient(unknown) > 0);
         for lower in &lower {
             for upper in &upper {

@@ -86,28 +86,35 @@ fn scan(new: &mut Polyhedron, constraints: &[Row], order: &[VarId], context: &[R
     let (mut known, mut bounds) = (context.to_vec(), Vec::new());
     for (var, number, rows) in levels.into_iter().rev() {
         let rows = without_implied(rows, number, &known);
-        let (mut first, mut last) = (None, None);
+        let (mut lower, mut upper) = (Vec::new(), Vec::new());
         for row in &rows {
             // `factor*var + rest >= 0`. A lower bound is rounded up, and an upper bound down.
-            let factor = row.coefficient(number);
-            let rest = row.substituted(number, &Row::default())?;
-            let (end, op, dividend) = match factor {
-                1.. => (&mut first, Max, rest.negated().offset(i128::from(factor) - 1)),
-                _ => (&mut last, Min, rest),
-            };
-            let bound = new.quotient(dividend, factor.abs())?;
-            *end = Some(match end.take() {
-                Some(other) => new.extreme(op, other, bound)?,
-                None => bound,
-            });
+            let (factor, rest) = (row.coefficient(number), row.substituted(number, &Row::default())?);
+            if factor > 0 {
+                lower.push(new.quotient(rest.negated().offset(i128::from(factor) - 1), factor)?);
+            } else {
+                upper.push(new.quotient(rest, -factor)?);
+            }
         }
-        let (first, last) = (first?, last?);
-        let extent = last.combined(1, &first, -1)?.offset(1);
+        let first = extreme_of(new, Max, &lower)?;
+        let extent_to = |last: &Row| Some(last.combined(1, &first, -1)?.offset(1));
+        let extent = if lower.len() == 1 {
+            // `min(n - i, 4)` reads better than `min(n - 1, i + 3) - i + 1`.
+            extreme_of(new, Min, &upper.iter().map(extent_to).collect::<Option<Vec<Row>>>()?)?
+        } else {
+            extent_to(&extreme_of(new, Min, &upper)?)?
+        };
         new.add_loop(var, &first, &extent)?;
         bounds.push([first, extent]);
         known.extend(rows);
     }
     Some(bounds)
+}
+
+/// The `min` or the `max` of some bounds.
+fn extreme_of(polyhedron: &mut Polyhedron, op: BinaryOp, bounds: &[Row]) -> Option<Row> {
+    let (first, others) = bounds.split_first()?;
+    others.iter().try_fold(first.clone(), |extreme, other| polyhedron.extreme(op, extreme, other.clone()))
 }
 
 /// The bounds of one loop, less those that follow from the others and from what is `known`. Each end keeps one.
