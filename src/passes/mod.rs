@@ -82,8 +82,29 @@ pub struct Pass {
     pub forms: Forms,
     /// The ways to ask for it.
     pub usage: &'static [&'static str],
+    /// The `//!` lines with which its file opens.
     source: &'static str,
     configure: fn(&Request) -> Result<Work, Diagnostic>,
+}
+
+/// The `//!` lines at the top of a file. They are copied out of it, so that the code below is not built in as text.
+macro_rules! opening_comment {
+    ($file:literal) => {{
+        const FILE: &[u8] = include_bytes!($file);
+        const COMMENT: [u8; opening_comment_length(FILE)] = *FILE.first_chunk().unwrap();
+        match str::from_utf8(&COMMENT) {
+            Ok(text) => text,
+            Err(_) => panic!("a source file is UTF-8"),
+        }
+    }};
+}
+
+const fn opening_comment_length(file: &[u8]) -> usize {
+    let mut end = 1;
+    while end < file.len() && (file[end - 1] != b'\n' || file[end] == b'/') {
+        end += 1;
+    }
+    end
 }
 
 /// A row of [`PASSES`]: the ways to ask for a pass, its file, and what reads its arguments.
@@ -97,7 +118,7 @@ macro_rules! pass {
             alias: None,
             forms: Forms::Structured,
             usage: &[$($usage),+],
-            source: include_str!($file),
+            source: opening_comment!($file),
             configure: |request| $configure(request).map($work),
         }
     };

@@ -46,6 +46,11 @@ fn describe(subject: &Subject, access: &Access) -> String {
     let Some(source) = subject.sources.containing(access.span) else { return "an access".into() };
     let text = match access.place {
         Place::Var(var) => subject.facts.ir[var].name.to_string(),
+        // The subscripts are printed, and not quoted from the source, since a pass may have changed them.
+        Place::Memory(Some(buffer), _) if !access.indices.is_empty() => {
+            let indices = access.indices.iter().map(|&index| subject.context.quote(subject.facts.ir, index));
+            words::excerpt(&format!("{}[{}]", subject.facts.ir[buffer].name, words::joined(indices, ", ")))
+        }
         _ => words::excerpt(source.slice(access.span)),
     };
     format!("{text} (line {})", source.line_of(access.span.start))

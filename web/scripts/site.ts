@@ -74,7 +74,7 @@ await build({
 // The service worker names the build, so that any change to the site changes it, and browsers fetch the new one.
 const hash = createHash("sha256");
 for (const path of filesIn(SITE)) hash.update(readFileSync(join(SITE, path)));
-const files = filesIn(SITE).filter((path) => !path.startsWith("pyodide/") && path !== "index.html");
+const files = filesIn(SITE).filter((path) => path !== "index.html");
 await build({
   ...common,
   entryPoints: ["src/worker/offline.ts"],

@@ -193,7 +193,8 @@ impl Rewriter for Collector<'_> {
     }
 }
 
-fn has_jump(stmt: &Stmt) -> bool {
+/// Whether the statement is, or holds, a `break` or a `continue`.
+pub fn has_jump(stmt: &Stmt) -> bool {
     let mut found = false;
     walk::for_each_stmt(std::slice::from_ref(stmt), &mut |inner| {
         found |= matches!(inner.kind, StmtKind::Break | StmtKind::Continue)
@@ -323,6 +324,7 @@ impl Collector<'_> {
         };
         let access = Access {
             span,
+            indices: indices.unwrap_or_default().into(),
             writes,
             statement: *statement,
             reduction,

@@ -11,14 +11,14 @@ mod system;
 mod unknowns;
 mod wrapping;
 
-pub use self::collect::{accumulator, nests};
+pub use self::collect::{accumulator, has_jump, nests};
 use self::pair::Pair;
 pub use self::system::{Effort, Row, System};
 use self::unknowns::{Affine, Knowns};
 use self::wrapping::Wrapping;
 use super::points_to::Footprint;
 use crate::diagnostic::{Span, words};
-use crate::ir::{BinaryOp, VarId};
+use crate::ir::{BinaryOp, Exprs, VarId};
 
 /// A nest with more accesses is not analysed, since every pair would be.
 pub const MOST_ACCESSES: usize = 600;
@@ -69,6 +69,8 @@ enum Layout {
 pub struct Access {
     pub span: Span,
     pub place: Place,
+    /// Those of a load or a store. A call and a `var` have none.
+    pub indices: Exprs,
     pub writes: bool,
     /// The position, in the root's body, of the statement that holds it.
     pub statement: usize,

@@ -153,6 +153,10 @@ impl System {
         self.at_least_zero(row);
     }
 
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        self.rows.iter().map(|(terms, &constant)| Row { terms: terms.clone(), constant })
+    }
+
     /// Records that there is no solution, for a reason that the rows do not show.
     pub fn rule_out(&mut self) {
         self.is_contradictory = true;
@@ -181,10 +185,8 @@ impl System {
             values.push(least.unwrap_or(0).max(0).min(greatest.unwrap_or(i128::MAX)));
             system.zero(Row::unknown(unknown).offset(-values[unknown]));
         }
-        let holds = |(terms, &constant): (&Terms, &i128)| {
-            Row { terms: terms.clone(), constant }.value(&values).is_some_and(|sum| sum >= 0)
-        };
-        self.rows.iter().all(holds).then_some(values)
+        let is_solution = self.rows().all(|row| row.value(&values).is_some_and(|sum| sum >= 0));
+        is_solution.then_some(values)
     }
 
     /// The system with every unknown but `kept` eliminated, or as many as the effort allows.

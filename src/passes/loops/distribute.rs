@@ -88,7 +88,12 @@ fn parts(job: &mut Job, piece: &Piece) -> Result<Vec<Vec<usize>>, Diagnostic> {
     let by_names = components_in_order(&graph);
     if by_names.len() < 2 {
         let refusal = job.refusal("the body has no two parts that can stand alone").label(piece.span, "this loop");
-        return Err(refusal.note("a `var`, a buffer or a loaded value keeps its uses together"));
+        let note = if graph.node_count() < 2 {
+            "a loop or an `if` in the body counts as one statement"
+        } else {
+            "a `var`, a buffer or a loaded value keeps its uses together"
+        };
+        return Err(refusal.note(note));
     }
     let nest = job.nest(piece.header.var)?;
     let statements = |dependence: &Dependence| nest.ends(dependence).map(|access| access.statement);
@@ -107,8 +112,9 @@ fn parts(job: &mut Job, piece: &Piece) -> Result<Vec<Vec<usize>>, Diagnostic> {
         part_of(sink) < part_of(source)
     };
     if let Some(backward) = dependences.iter().find(leads_back) {
-        job.forbid(&nest, backward, "change order")?;
+        job.forbid(&nest, backward, "change order, since all the statements lie on one cycle")?;
     }
+    // Only `force` gets here.
     Ok(by_names)
 }
 

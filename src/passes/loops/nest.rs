@@ -94,10 +94,10 @@ impl PerfectNest {
         Ok(carriers)
     }
 
-    /// Refuses bounds that cannot be evaluated at other times than they are now.
-    pub fn check_bounds(&self, job: &Job) -> Outcome {
+    /// Refuses bounds, from the loop at depth `from` inwards, that cannot be evaluated at other times than they are now.
+    pub fn check_bounds(&self, job: &Job, from: usize) -> Outcome {
         let (ir, assigned) = (job.ir(), walk::assigned_vars(&self.body));
-        for bound in self.bounds() {
+        for bound in self.bounds().skip(2 * from) {
             let mut is_unsteady = !ir[bound].effects.is_empty();
             ir.for_each_use(bound, |var, _| is_unsteady |= assigned.contains(&var));
             if is_unsteady {

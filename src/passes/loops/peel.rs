@@ -27,7 +27,7 @@
 //!
 //! `peel(i, -2)` takes the last two iterations. Each copy runs only if the loop
 //! had that many, so this is right for any extent. The order stays the same, so
-//! no dependence can forbid it. It is refused where `unroll` would be.
+//! no dependence can forbid it. A loop with a `break` or `continue` is refused.
 
 use super::refusal::Exit;
 use super::request::{self, Job, Outcome};

@@ -172,7 +172,7 @@ impl Polyhedron {
         row.terms.iter().copied().rfind(|term| !matches!(self.unknowns[term.0], Unknown::Loop(_) | Unknown::Symbol(_)))
     }
 
-    /// `row >= 0` as inequalities over loops and symbols, which must all hold. There are none if it takes an "or".
+    /// `row >= 0` as inequalities over loops and symbols, which must all hold. `None` if it would take an "or".
     fn expanded(&self, row: Row, extremes: usize) -> Option<Vec<Row>> {
         let Some((number, factor)) = self.last_compound(&row) else { return Some(vec![row]) };
         match &self.unknowns[number] {

@@ -30,9 +30,13 @@
 //! reading it, and is refused if there is none. If its last value is read after
 //! the loop, the last iteration is peeled, and that one keeps the outer `var`.
 
+use rustc_hash::FxHashSet;
+
 use super::peel::peel;
 use super::request::{self, Job, Outcome};
 use super::shape::{as_loop, for_each_mention, locate};
+use crate::analysis::dependence::has_jump;
+use crate::analysis::ranges::{self, Event};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::walk::{Rewriter, deeper};
 use crate::ir::*;
@@ -43,21 +47,19 @@ pub fn configure(request: &Request) -> Result<Action, Diagnostic> {
 }
 
 pub fn privatize(job: &mut Job, var: VarId) -> Outcome {
-    let loops = loops_that_assign(job, var);
-    let (mut has_moved, mut refusal) = (false, None);
-    // Peeling copies code, so it is for the loops that are left when all else has been done.
-    for may_peel in [false, true] {
-        for &around in &loops {
-            if !walk::assigned_vars(&job.piece(around).header.body).contains(&var) {
-                continue;
+    let mut has_moved = move_where_unshared(job, var);
+    let mut refusal = None;
+    // Outermost first, so that one peeled iteration does for a whole nest, and the rest of it stays perfect.
+    for around in loops_that_assign(job, var) {
+        let Some(sharing) = sharing(job, var, around) else { continue };
+        match end_sharing(job, var, around, sharing) {
+            Ok(()) => {
+                let private = move_into(job, var, around);
+                move_where_unshared(job, private);
+                remove_if_unused(job.function(), private);
+                has_moved = true;
             }
-            match make_ready(job, var, around, may_peel) {
-                Ok(()) => {
-                    move_into(job, var, around);
-                    has_moved = true;
-                }
-                Err(reason) => refusal = Some((reason, around)),
-            }
+            Err(reason) => refusal = Some((reason, around)),
         }
     }
     if !has_moved {
@@ -72,38 +74,88 @@ pub fn privatize(job: &mut Job, var: VarId) -> Outcome {
     Ok(())
 }
 
-/// The loops that assign the `var` and lie within its scope, each before the loop around it.
+/// Moves the `var` into each loop whose iterations keep its values to themselves, the innermost first.
+fn move_where_unshared(job: &mut Job, var: VarId) -> bool {
+    let mut has_moved = false;
+    for around in loops_that_assign(job, var).into_iter().rev() {
+        if assigns(&job.piece(around).header, var) && sharing(job, var, around).is_none() {
+            move_into(job, var, around);
+            has_moved = true;
+        }
+    }
+    has_moved
+}
+
+/// Whether the loop assigns a `var` that is declared outside it.
+fn assigns(header: &Loop, var: VarId) -> bool {
+    walk::assigned_vars(&header.body).contains(&var) && !walk::declared_names(&header.body).contains(&var)
+}
+
+/// In the order of the text.
 fn loops_that_assign(job: &mut Job, var: VarId) -> Vec<VarId> {
     let mut loops = Vec::new();
     walk::for_each_stmt(&job.function().body, &mut |stmt| {
-        if let Some(header) = as_loop(stmt)
-            && walk::assigned_vars(&header.body).contains(&var)
-            && !walk::declared_names(&header.body).contains(&var)
-        {
-            loops.push(header.var);
-        }
+        loops.extend(as_loop(stmt).filter(|header| assigns(header, var)).map(|header| header.var));
     });
-    loops.reverse();
     loops
 }
 
-/// Sees to it that no value of the `var` goes into or comes out of an iteration of the loop `around`, or refuses.
-fn make_ready(job: &mut Job, var: VarId, around: VarId, may_peel: bool) -> Outcome {
-    let piece = job.piece(around);
-    let (function, name) = (&job.program[job.function], job.ir()[var].name.clone());
-    let mut inside = Crossing { ir: &function.ir, var, around, may_have_crossed: true };
-    if let Some(read) = inside.first_read(&piece.header.body) {
-        let refusal = job.refusal(&format!("an iteration may read `{name}` before it assigns it"));
-        return Err(refusal.label(read, "this may be the value that an earlier iteration left"));
+/// How a value of the `var` gets out of the iteration that assigned it, with the read that may see it.
+enum Sharing {
+    Carried(Span),
+    LastValue(Span),
+    /// It is read after the loop, and some iterations may not assign it.
+    AnyValue(Span),
+}
+
+/// `None` if the loop `around` no longer assigns the `var`, or if its iterations share no value of it.
+fn sharing(job: &mut Job, var: VarId, around: VarId) -> Option<Sharing> {
+    let header = job.piece(around).header;
+    if !assigns(&header, var) {
+        return None;
+    }
+    let never_empty = loops_never_empty(job.function());
+    let function = &job.program[job.function];
+    let mut inside = Crossing { ir: &function.ir, var, around, never_empty: &never_empty, may_have_crossed: true };
+    if let Some(read) = inside.first_read(&header.body) {
+        return Some(Sharing::Carried(read));
     }
     let is_always_assigned = !inside.may_have_crossed;
-    let mut whole = Crossing { may_have_crossed: false, ..inside };
-    let Some(read) = function.body.structured().and_then(|body| whole.first_read(body)) else { return Ok(()) };
-    if may_peel && is_always_assigned {
-        return peel(job, around, -1);
+    let read = Crossing { may_have_crossed: false, ..inside }.first_read(function.body.structured()?)?;
+    Some(if is_always_assigned { Sharing::LastValue(read) } else { Sharing::AnyValue(read) })
+}
+
+/// Peels the last iteration if only its value is wanted, and otherwise refuses.
+fn end_sharing(job: &mut Job, var: VarId, around: VarId, sharing: Sharing) -> Outcome {
+    let Var { name, .. } = job.ir()[var].clone();
+    match sharing {
+        Sharing::LastValue(read) => peel(job, around, -1).map_err(|refusal| {
+            refusal.label(read, "this needs the last iteration's value, so that one must be peeled")
+        }),
+        Sharing::Carried(read) => Err(job
+            .refusal(&format!("an iteration may read `{name}` before it assigns it"))
+            .label(read, "this may be the value that an earlier iteration left")),
+        Sharing::AnyValue(read) => Err(job
+            .refusal(&format!("`{name}` is read after the loop, and not every iteration assigns it"))
+            .label(read, "this value may come from any iteration")
+            .label(job.ir()[around].span, "of this loop")),
     }
-    let refusal = job.refusal(&format!("`{name}` is read after the loop, and not every iteration assigns it"));
-    Err(refusal.label(read, "this value may come from any iteration").label(piece.span, "of this loop"))
+}
+
+/// The loops whose body is sure to run from its start to its end at least once.
+fn loops_never_empty(function: &mut Function) -> FxHashSet<VarId> {
+    let mut loops = FxHashSet::default();
+    ranges::visit(function, |ranges, ir, event| {
+        if let Event::Reached(stmt) = event
+            && let Some(header) = as_loop(stmt)
+        {
+            let extent = ranges.exact(ir, header.extent);
+            if ranges.is_non_negative(&extent.offset(-1)) && !has_jump(stmt) {
+                loops.insert(header.var);
+            }
+        }
+    });
+    loops
 }
 
 /// Follows one `var` through the code, to find a read of a value that has crossed the edge of an iteration.
@@ -112,6 +164,7 @@ struct Crossing<'a> {
     var: VarId,
     /// The variable of the loop whose iterations are meant.
     around: VarId,
+    never_empty: &'a FxHashSet<VarId>,
     /// Whether, at the place that the walk has reached, the `var` may hold such a value.
     may_have_crossed: bool,
 }
@@ -129,9 +182,14 @@ impl Crossing<'_> {
         if let Some(read) = own_read(self.ir, stmt, self.var).filter(|_| self.may_have_crossed) {
             return Some(read);
         }
+        if !stmt.has_blocks() {
+            self.may_have_crossed &= stmt.defined() != Some(self.var);
+            return None;
+        }
+        // The value after the statement is the one that some block ends with, or that a loop which does not run leaves.
         let at_start = self.may_have_crossed || holds_the_loop;
-        // A loop may not run at all, and any other statement runs one of its blocks.
-        let mut at_end = at_start && (stmt.is_loop() || !stmt.has_blocks()) && stmt.defined() != Some(self.var);
+        let may_not_run = stmt.is_loop() && !stmt.binder().is_some_and(|var| self.never_empty.contains(&var));
+        let mut at_end = holds_the_loop || may_not_run && at_start;
         for block in stmt.blocks() {
             self.may_have_crossed = at_start;
             if let Some(read) = self.first_read(block) {
@@ -153,7 +211,7 @@ fn own_read(ir: &Arena, stmt: &Stmt, var: VarId) -> Option<Span> {
 }
 
 /// Declares a new `var` in the loop's body, which takes the place of the old one there.
-fn move_into(job: &mut Job, old: VarId, around: VarId) {
+fn move_into(job: &mut Job, old: VarId, around: VarId) -> VarId {
     let mut piece = job.piece(around);
     let (ir, body) = (&mut job.function().ir, &mut piece.header.body);
     let Var { name, ty, kind, span } = ir[old].clone();
@@ -171,6 +229,7 @@ fn move_into(job: &mut Job, old: VarId, around: VarId) {
     let (message, span) = (format!("`{name}` is now private to `{}`", ir[around].name), piece.span);
     job.replace(around, vec![piece.into_stmt()]);
     job.done(message, span, "each iteration has its own");
+    new
 }
 
 struct Rename {

@@ -15,6 +15,7 @@ use crate::passes::Context;
 /// Each idea runs the dependence test again, so none is tried for a loop with more statements than this.
 const MOST_STATEMENTS: usize = 60;
 const LARGEST_SKEW: i32 = 32;
+const DEEPEST_SKEW: usize = 3;
 /// How many of the loops that `distribute` makes are tried.
 const MOST_COPIES: usize = 8;
 
@@ -55,10 +56,24 @@ fn by_privatizing(start: &Trial, refused: &Refused) -> Option<Trial> {
     trial.then_retry(refused, refused.loops)
 }
 
+/// Each loop from the outer of the two to the inner is skewed against all those around it.
 fn by_skewing(start: &Trial, refused: &Refused) -> Option<Trial> {
     let &[a, b] = refused.loops else { return None };
-    let inner_first = if start.loops_in(a).contains(&b) { [b, a] } else { [a, b] };
-    least_factor(|factor| start.then("skew", skew::run, &inner_first, &[factor])?.then_retry(refused, refused.loops))
+    let [outer, inner] = if start.loops_in(a).contains(&b) { [a, b] } else { [b, a] };
+    let mut chain = vec![outer];
+    chain.extend(start.loops_in(outer).into_iter().filter(|&var| var == inner || start.loops_in(var).contains(&inner)));
+    if chain.len() > DEEPEST_SKEW {
+        return None;
+    }
+    least_factor(|factor| {
+        let mut trial = start.clone();
+        for (depth, &shifted) in chain.iter().enumerate() {
+            for &against in chain[..depth].iter().rev() {
+                trial = trial.then("skew", skew::run, &[shifted, against], &[factor])?;
+            }
+        }
+        trial.then_retry(refused, refused.loops)
+    })
 }
 
 /// A larger factor does all that a smaller one does, so if the largest fails, no other is tried.
@@ -68,7 +83,10 @@ fn least_factor(attempt: impl Fn(i32) -> Option<Trial>) -> Option<Trial> {
 }
 
 fn by_peeling(start: &Trial, refused: &Refused) -> Option<Trial> {
-    let mut ends = refused.loops.iter().flat_map(|&var| [(var, 1), (var, -1)]);
+    // Peeling the inner loop of two would leave them imperfectly nested.
+    let is_inner = |var: VarId| refused.loops.iter().any(|&other| start.loops_in(other).contains(&var));
+    let mut ends =
+        refused.loops.iter().filter(|&&var| !is_inner(var)).flat_map(|&var| [1, -1, 2, -2].map(|count| (var, count)));
     // A loop of two iterations has no dependence left once one is gone, and no work either.
     ends.find_map(|(var, count)| {
         let trial = start.then("peel", peel::run, &[var], &[count]).filter(|trial| !trial.is_trivial(var))?;
@@ -97,7 +115,7 @@ fn by_wavefront(start: &Trial, refused: &Refused) -> Option<Trial> {
     let ("parallelize", &[var]) = (refused.name, refused.loops) else { return None };
     let below = start.loops_in(var).first().map(|&inner| [inner, var]);
     let above = start.loop_around(var).map(|outer| [var, outer]);
-    below.into_iter().chain(above).find_map(|[inner, outer]| {
+    above.into_iter().chain(below).find_map(|[inner, outer]| {
         let inside_out =
             |trial: &Trial| trial.then("reorder", reorder::run, &[inner, outer], &[])?.then_retry(refused, &[outer]);
         inside_out(start).or_else(|| {

@@ -55,7 +55,7 @@ pub fn run(job: &mut Job) -> Outcome {
     let mut order: Vec<usize> = (0..nest.loops.len()).collect();
     order.swap(0, nest.loops.len() - 1);
     let carriers = nest.check_order(job, &order)?;
-    nest.check_bounds(job)?;
+    nest.check_bounds(job, 0)?;
     let iterations = if nest.is_rectangular(job.ir()) { None } else { Some(scan::iterations(job, &nest)?) };
 
     let span = nest.loops[0].span;

@@ -60,12 +60,12 @@ enum Factor {
 
 impl Factor {
     fn read(self, text: &str, span: Span) -> Result<i32, Diagnostic> {
-        let (least, wanted) = match self {
-            Factor::Positive => (1, "a factor is a whole number, 1 or more"),
-            Factor::Signed => (-i32::MAX, "a factor is a whole number other than 0"),
+        let (least, noun, wanted) = match self {
+            Factor::Positive => (1, "a factor", "a factor is a whole number, 1 or more"),
+            Factor::Signed => (-i32::MAX, "a factor or a count", "a whole number other than 0 is wanted"),
         };
         text.parse().ok().filter(|&factor| factor >= least && factor != 0).ok_or_else(|| {
-            Diagnostic::error(Code::PassList, format!("`{}` cannot be a factor", words::excerpt(text)))
+            Diagnostic::error(Code::PassList, format!("`{}` cannot be {noun}", words::excerpt(text)))
                 .label(span, wanted)
         })
     }

@@ -28,28 +28,34 @@ pub fn iterations(job: &Job, nest: &PerfectNest) -> Result<Polyhedron, Diagnosti
     })
 }
 
-/// Replaces the nest at `root`, whose iterations are `old`, by `nest`. Its loops get the bounds that `constraints` give.
+/// Replaces the nest at `root`, whose iterations are `old`, by `nest`. The `constraints` describe the same iterations
+/// in terms of the new loops, and give those their bounds. They are `old`'s own unless there are new variables.
 pub fn replace(job: &mut Job, root: VarId, old: &Polyhedron, constraints: &[Row], mut nest: PerfectNest) -> Outcome {
     let (context, span) = (context(job, root, old), nest.loops[0].span);
     let order: Vec<VarId> = nest.loops.iter().map(|piece| piece.header.var).collect();
     let mut new = old.with_no_loops();
-    let Some(bounds) = scan(&mut new, constraints, &order, &context) else {
+    let Some((bounds, not_empty)) = scan(&mut new, constraints, &order, &context) else {
         return Err(job.refusal("the new bounds would have too many parts").label(span, "this nest"));
     };
-    let Some(guard) = guard(&[old, &new], &context) else {
+    let Some(limits) = limits(&[old, &new], &[&context[..], &not_empty].concat()) else {
         return Err(job.refusal("the new bounds might wrap round in int32").label(span, "this nest"));
     };
 
+    // Where the test fails only because the nest is empty, there is nothing else to run.
+    let needs_original = !limits.is_empty() || !old.never_wraps(&context);
     let original = job.piece(root).into_stmt();
     let mut writer = Writer { ir: &mut job.function().ir, polyhedron: &new, span };
     for (piece, [min, extent]) in nest.loops.iter_mut().zip(&bounds) {
         (piece.header.min, piece.header.extent) = (writer.sum(min), writer.sum(extent));
     }
-    let condition = writer.all(&guard);
+    let condition = writer.all(&[not_empty, limits].concat());
     let ir = &mut job.function().ir;
     let mut result = nest.into_block(ir);
     if let Some(condition) = condition {
-        result = vec![Stmt::guarded(condition, result, renamed_copy(ir, original), span)];
+        let otherwise = if needs_original { renamed_copy(ir, original) } else { vec![] };
+        result = vec![Stmt::guarded(condition, result, otherwise, span)];
+    }
+    if needs_original {
         let message = "kept the old nest, as `.large` loops, for very large bounds".into();
         job.done(message, span, "there the new bounds might wrap round in int32");
     }
@@ -76,14 +82,24 @@ fn within(unknown: usize, least: i128, greatest: i128) -> [Row; 2] {
     [Row::unknown(unknown).offset(-least), Row::unknown(unknown).negated().offset(greatest)]
 }
 
-/// Adds the loops of `order` to `new`, and returns the min and the extent of each.
-fn scan(new: &mut Polyhedron, constraints: &[Row], order: &[VarId], context: &[Row]) -> Option<Vec<[Row; 2]>> {
+/// Adds the loops of `order` to `new`, and returns the min and the extent of each. With them come the limits on symbols
+/// outside which there is no iteration, although the outermost loop might go round for a long time finding that out.
+fn scan(
+    new: &mut Polyhedron,
+    constraints: &[Row],
+    order: &[VarId],
+    context: &[Row],
+) -> Option<(Vec<[Row; 2]>, Vec<Row>)> {
     let (mut system, mut levels) = (system_of(constraints), Vec::new());
     for &var in order.iter().rev() {
         let number = new.number_of(var)?;
         levels.push((var, number, eliminate(&mut system, number)));
     }
     let (mut known, mut bounds) = (context.to_vec(), Vec::new());
+    let mut not_empty: Vec<Row> = system.rows().collect();
+    not_empty.retain(|row| row.terms.len() == 1 && row.constant.abs() <= LIMITS[0]);
+    let outermost = &levels.last()?.2;
+    not_empty.retain(|row| !follows(row, context.iter().chain(outermost)));
     for (var, number, rows) in levels.into_iter().rev() {
         let rows = without_implied(rows, number, &known);
         let (mut lower, mut upper) = (Vec::new(), Vec::new());
@@ -108,7 +124,13 @@ fn scan(new: &mut Polyhedron, constraints: &[Row], order: &[VarId], context: &[R
         bounds.push([first, extent]);
         known.extend(rows);
     }
-    Some(bounds)
+    Some((bounds, not_empty))
+}
+
+fn follows<'a>(row: &Row, known: impl Iterator<Item = &'a Row>) -> bool {
+    let mut system = system_of(known);
+    system.at_least_zero(row.negated().offset(-1));
+    !may_hold(&system)
 }
 
 /// The `min` or the `max` of some bounds.
@@ -124,8 +146,7 @@ fn without_implied(mut rows: Vec<Row>, number: usize, known: &[Row]) -> Vec<Row>
     for position in (0..rows.len()).rev() {
         let row = rows.remove(position);
         let is_same_end = |other: &Row| other.coefficient(number).signum() == row.coefficient(number).signum();
-        let broken = row.negated().offset(-1);
-        if !rows.iter().any(is_same_end) || may_hold(&system_of(known.iter().chain(&rows).chain([&broken]))) {
+        if !rows.iter().any(is_same_end) || !follows(&row, known.iter().chain(&rows)) {
             rows.insert(position, row);
         }
     }
@@ -133,7 +154,7 @@ fn without_implied(mut rows: Vec<Row>, number: usize, known: &[Row]) -> Vec<Row>
 }
 
 /// The limits on symbols under which no bound of the nests wraps. There are none if the `context` is enough.
-fn guard(nests: &[&Polyhedron], context: &[Row]) -> Option<Vec<Row>> {
+fn limits(nests: &[&Polyhedron], context: &[Row]) -> Option<Vec<Row>> {
     let is_safe = |guard: &[Row]| nests.iter().all(|nest| nest.never_wraps(&[context, guard].concat()));
     if is_safe(&[]) {
         return Some(vec![]);

@@ -62,8 +62,11 @@ fn run(job: &mut Job) -> Outcome {
     let carriers = nest.check_order(job, &[1, 0])?;
     let sizes = loops.map(|var| job.factors[usize::from(job.loops[0] != var)]);
     if !nest.is_rectangular(job.ir()) {
+        nest.check_bounds(job, 0)?;
         return tile_polyhedron(job, nest, sizes, &carriers);
     }
+    // `split` evaluates the outer loop's bounds once, as before.
+    nest.check_bounds(job, 1)?;
     let [_, rows] = split(job, loops[0], sizes[0])?;
     let [tiles, _] = split(job, loops[1], sizes[1])?;
     let mut middle = PerfectNest::between(job, rows, tiles)?;
@@ -75,7 +78,6 @@ fn run(job: &mut Job) -> Outcome {
 
 /// Puts `x.o*size + x.i` for each loop `x` in the nest's inequalities, and scans those with the `.o` loops outermost.
 fn tile_polyhedron(job: &mut Job, mut nest: PerfectNest, sizes: [i32; 2], carriers: &[usize]) -> Outcome {
-    nest.check_bounds(job)?;
     let (root, span, mut iterations) = (nest.root(), nest.loops[0].span, scan::iterations(job, &nest)?);
     let mut constraints = iterations.constraints.clone();
     let mut variables = Block::new();
@@ -95,6 +97,7 @@ fn tile_polyhedron(job: &mut Job, mut nest: PerfectNest, sizes: [i32; 2], carrie
     }
     let old_loops: Vec<VarId> = variables.iter().filter_map(Stmt::binder).collect();
     nest.between.splice(..0, variables);
+    // The loops are now `y.o, y.i, x.o, x.i`. The two that change places are one deeper than those that were tested.
     let carriers: Vec<usize> = carriers.iter().map(|depth| depth + 1).collect();
     nest.permute(job, &[0, 2, 1, 3], &carriers);
     scan::replace(job, root, &iterations, &constraints, nest)?;

@@ -16,9 +16,16 @@ declare const self: {
 const { scope } = self.registration;
 const CACHE = `${scope} ${build}`;
 
+/** Python is large, so Pyodide, the library and the editor's mode for it are kept only once they have been asked for. */
+function isForPython(path: string): boolean {
+  return path.startsWith("pyodide/") || path.startsWith("python-");
+}
+
 async function keepSite(): Promise<void> {
   const cache = await caches.open(CACHE);
-  await cache.addAll(files.map((file) => new Request(file, { cache: "no-cache" })));
+  await cache.addAll(
+    files.filter((file) => !isForPython(file)).map((file) => new Request(file, { cache: "no-cache" })),
+  );
 }
 
 /** A new build takes over only once every tab of the old one is closed, so no page mixes the two. */
@@ -28,14 +35,13 @@ async function takeOver(): Promise<void> {
   await self.clients.claim();
 }
 
-/** Python is large, so it is kept only once it has been asked for. */
 async function respond(request: Request): Promise<Response> {
   const [cache, path] = [await caches.open(CACHE), request.url.slice(scope.length).replace(/[?#].*/, "")];
   const kept = await cache.match(path === "" || path === "index.html" ? "./" : path);
   if (kept) return kept;
   const response = await fetch(request);
   // A full disk must not stop Python from loading.
-  if (response.ok && path.startsWith("pyodide/")) await cache.put(path, response.clone()).catch(console.warn);
+  if (response.ok && isForPython(path)) await cache.put(path, response.clone()).catch(console.warn);
   return response;
 }
 

@@ -26,7 +26,11 @@ function usePythonEditing(): Extension | null {
   useEffect(() => {
     const press = () => (document.querySelector<HTMLElement>("#test")?.click(), true);
     const testKey = Prec.high(keymap.of([{ key: "Mod-Enter", run: press }]));
-    void import("../editor/python").then((python) => setExtensions([testKey, forFiles, python.default]));
+    import("../editor/python").then(
+      (python) => setExtensions([testKey, forFiles, python.default]),
+      // With no network before Python's first use, the pass can still be edited, as plain text.
+      () => setExtensions([testKey, forFiles]),
+    );
   }, []);
   return extensions;
 }
