@@ -27,6 +27,7 @@ pub struct Context {
     /// How many more statements and nodes the pass may add by copying code.
     pub may_copy: usize,
     pub assumptions: Vec<Assumption>,
+    pub skips_remedies: bool,
 }
 
 impl Context {
@@ -38,6 +39,7 @@ impl Context {
             again: false,
             may_copy: limits::COPIED,
             assumptions: Vec::new(),
+            skips_remedies: true,
         }
     }
 }
@@ -57,6 +59,8 @@ pub struct Options<'a> {
     pub verify: bool,
     /// Whether a pass just skips the functions that are not in its form. `--opt` sets this for itself.
     pub keeps_forms: bool,
+    /// Whether a refusal goes without the search for a remedy, which takes several times as long as the request.
+    pub skips_remedies: bool,
     /// The one function that built-in passes may change, if not all.
     pub only: Option<FuncId>,
     /// How long a child process may run, if not [`limits::PASS_TIME`].
@@ -128,7 +132,8 @@ pub fn run(
     }
     let started = host.now();
     let remarks = Remarks::new(options.remarks.then(|| print::Context::of(program)));
-    let mut context = Context { remarks, ..Context::silent(Analyses::default()) };
+    let mut context =
+        Context { remarks, skips_remedies: options.skips_remedies, ..Context::silent(Analyses::default()) };
     let has_changed = match &step.work {
         Work::BuiltIn(action) if let Some(only) = options.only => {
             run_rounds(&confined(action, only), step.forms, program, &mut context, cache, compare)?

@@ -5,9 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::properties::{apply_if_legal, compile, keeps, loop_requests, observe, reads_back, seeds};
+use super::properties::{apply, apply_if_legal, compile, keeps, loop_requests, observe, reads_back, seeds};
+use crate::diagnostic::Sources;
 use crate::engine::{Argument, Buffer};
+use crate::host::MemoryHost;
 use crate::ir::{Program, Scalar};
+use crate::passes::{Options, Pipeline};
 use crate::validate::behaviour::Behaviour;
 
 /// The values of `n`, `m` and `base`. Some leave loops empty, and some make a loop's variable wrap round.
@@ -96,10 +99,19 @@ struct Tally {
     refused: usize,
     /// Of those, how many behave as before and have no race when they are forced, on all of the inputs.
     needlessly: usize,
+    /// Remedies are slow to find, so only those of a few seeds are followed.
+    remedies_tried: usize,
 }
 
 fn keeps_all(runs: &[(Vec<Argument>, Behaviour)], after: &Program) -> Result<(), String> {
     runs.iter().try_for_each(|(arguments, wanted)| keeps(wanted, after, arguments))
+}
+
+/// The pass list that the refusal of a request names as its remedy.
+fn remedy(program: &Program, request: &str) -> Option<String> {
+    let pipeline = Pipeline::parse(request, &mut Sources::default()).unwrap();
+    let refusal = pipeline.run(&MemoryHost::default(), &mut program.clone(), Options::default(), |_, _, _| {}).err()?;
+    Some(refusal.help_text()?.split_once(": `")?.1.split_once('`')?.0.into())
 }
 
 #[test]
@@ -135,6 +147,14 @@ fn affine_nests_survive_sequences_of_transformations() {
                     tally.met += 1;
                     break;
                 }
+                if seed % 25 == 0
+                    && let Some(passes) = remedy(&current, &request)
+                {
+                    apply(&current, &passes)
+                        .and_then(|after| keeps_all(&runs, &after))
+                        .unwrap_or_else(|error| blame(&passes, error));
+                    tally.remedies_tried += 1;
+                }
                 if let Ok(Some(forced)) = apply_if_legal(&current, &request.replace(')', ", force)")) {
                     tally.refused += 1;
                     tally.needlessly += usize::from(keeps_all(&runs, &forced).is_ok());
@@ -144,6 +164,7 @@ fn affine_nests_survive_sequences_of_transformations() {
         }
     }
     println!("{tallies:#?}");
+    assert!(tallies.values().any(|tally| tally.remedies_tried > 0), "no remedy was named: {tallies:?}");
     for name in ["reorder", "tile", "skew", "peel", "privatize", "distribute", "parallelize"] {
         assert!(tallies[name].met > seeds().count() / 100, "too few were met: {tallies:?}");
     }

@@ -68,7 +68,7 @@ fn run_passes(program: &Program, passes: &str) -> Result<Program, (Option<Code>,
         Pipeline::parse(passes, &mut Sources::default()).unwrap()
     };
     let mut result = program.clone();
-    let options = Options { remarks: true, verify: true, ..Options::default() };
+    let options = Options { remarks: true, verify: true, skips_remedies: true, ..Options::default() };
     match pipeline.run(&MemoryHost::default(), &mut result, options, |_, _, _| {}) {
         Ok(()) => Ok(result),
         Err(error) => Err((error.code, format!("{error} at {:?} in\n{result}", error.span()))),

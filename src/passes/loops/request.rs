@@ -112,6 +112,9 @@ impl Arguments {
         let mut job = Job { program, context, text, function, loops: loops.clone(), factors, force: *force };
         let Err(refusal) = run(&mut job) else { return Ok(()) };
         program[function] = before;
+        if context.skips_remedies {
+            return Err(refusal);
+        }
         let remedy = remedy::find(program, function, &Refused { name: self.pass, run, loops: &loops, factors });
         Err(match (remedy, refusal.help_text().map(str::to_string)) {
             (Some(remedy), Some(other_help)) => refusal.help(format!("{remedy}\n{other_help}")),
