@@ -48,7 +48,8 @@ fn describe(subject: &Subject, access: &Access) -> String {
         Place::Var(var) => subject.facts.ir[var].name.to_string(),
         // The subscripts are printed, and not quoted from the source, since a pass may have changed them.
         Place::Memory(Some(buffer), _) if !access.indices.is_empty() => {
-            let indices = access.indices.iter().map(|&index| subject.context.quote(subject.facts.ir, index));
+            let indices =
+                access.indices.iter().map(|&index| subject.context.quote(subject.facts.ir, index).replace('`', ""));
             words::excerpt(&format!("{}[{}]", subject.facts.ir[buffer].name, words::joined(indices, ", ")))
         }
         _ => words::excerpt(source.slice(access.span)),

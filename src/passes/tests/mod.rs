@@ -54,7 +54,7 @@ fn the_guide_quotes_the_whole_of_its_pass_and_its_row() {
     let mut blocks: Vec<&str> = guide.split("```").filter_map(|part| part.strip_prefix("rust\n")).collect();
     let row = blocks.pop().unwrap().trim_end();
     assert!(include_str!("mod.rs").contains(&format!("const GUIDE: Pass = {row};")));
-    assert_eq!(blocks.join("\n"), GUIDE.source.split_once("\n\n").unwrap().1);
+    assert_eq!(blocks.join("\n"), include_str!("redundant_assert.rs").split_once("\n\n").unwrap().1);
 }
 
 #[test]
