@@ -28,6 +28,11 @@ pub fn iterations(job: &Job, nest: &PerfectNest) -> Result<Polyhedron, Diagnosti
     })
 }
 
+/// The refusal of a nest whose new bounds would pass the limits of a [`Polyhedron`].
+pub fn too_many_parts(job: &Job, nest: Span) -> Diagnostic {
+    job.refusal("the new bounds would have too many parts").label(nest, "this nest")
+}
+
 /// Replaces the nest at `root`, whose iterations are `old`, by `nest`. The `constraints` describe the same iterations
 /// in terms of the new loops, and give those their bounds. They are `old`'s own unless there are new variables.
 pub fn replace(job: &mut Job, root: VarId, old: &Polyhedron, constraints: &[Row], mut nest: PerfectNest) -> Outcome {
@@ -35,7 +40,7 @@ pub fn replace(job: &mut Job, root: VarId, old: &Polyhedron, constraints: &[Row]
     let order: Vec<VarId> = nest.loops.iter().map(|piece| piece.header.var).collect();
     let mut new = old.with_no_loops();
     let Some((bounds, not_empty)) = scan(&mut new, constraints, &order, &context) else {
-        return Err(job.refusal("the new bounds would have too many parts").label(span, "this nest"));
+        return Err(too_many_parts(job, span));
     };
     let Some(limits) = limits(&[old, &new], &[&context[..], &not_empty].concat()) else {
         return Err(job.refusal("the new bounds might wrap round in int32").label(span, "this nest"));

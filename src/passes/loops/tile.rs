@@ -65,7 +65,7 @@ fn run(job: &mut Job) -> Outcome {
         nest.check_bounds(job, 0)?;
         return tile_polyhedron(job, nest, sizes, &carriers);
     }
-    // `split` evaluates the outer loop's bounds once, as before.
+    // The outer loop's bounds need no check, since `split` evaluates them once, where the loop did.
     nest.check_bounds(job, 1)?;
     let [_, rows] = split(job, loops[0], sizes[0])?;
     let [tiles, _] = split(job, loops[1], sizes[1])?;
@@ -93,7 +93,7 @@ fn tile_polyhedron(job: &mut Job, mut nest: PerfectNest, sizes: [i32; 2], carrie
         nest.loops.push(Piece { header: Loop { var: outer, kind: outer_kind, ..piece.header }, ..piece });
         nest.loops.push(Piece { header: within, span: piece.span, comment: None });
         constraints = in_tiles(&mut iterations, &constraints, [var, outer, inner], size)
-            .ok_or_else(|| job.refusal("the new bounds would have too many parts").label(span, "this nest"))?;
+            .ok_or_else(|| scan::too_many_parts(job, span))?;
     }
     let old_loops: Vec<VarId> = variables.iter().filter_map(Stmt::binder).collect();
     nest.between.splice(..0, variables);
